@@ -1,0 +1,38 @@
+"""Reading the settings that the command line gives as text and Python may give as values."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from grounded_bench.errors import BenchError
+
+
+def names(given: str | Iterable[str], flag: str) -> list[str]:
+    """`"a, b"` or `["a", "b"]` as a list."""
+    parts = given.split(",") if isinstance(given, str) else given
+    found = [name for part in parts if (name := part.strip())]
+    if not found:
+        raise BenchError(f"--{flag} needs at least one name.")
+    return found
+
+
+def key_values(given: str | Mapping[str, Any] | None) -> dict[str, Any]:
+    """`"k=v,..."` or a mapping as a dictionary."""
+    if not isinstance(given, str):
+        return dict(given or {})
+    found = {}
+    for part in filter(str.strip, given.split(",")):
+        key, equals, value = map(str.strip, part.partition("="))
+        if not (key and equals and value):
+            raise BenchError(f"--model_args takes key=value pairs, such as pretrained=gpt2; got {part!r}.")
+        if key in found:
+            raise BenchError(f"--model_args gives {key!r} twice.")
+        found[key] = value
+    return found
+
+
+def count(given: int | str | None, flag: str) -> int | None:
+    if given is None:
+        return None
+    if not str(given).isdecimal() or int(given) < 1:
+        raise BenchError(f"--{flag} takes a whole number of at least 1; got {given!r}.")
+    return int(given)

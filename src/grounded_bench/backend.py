@@ -1,0 +1,46 @@
+"""What a model backend must provide."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from grounded_bench.requests import Request, Response
+
+
+@dataclass(frozen=True)
+class BackendSettings:
+    """The user's settings for a backend. None leaves the choice to the backend."""
+
+    args: Mapping[str, Any] = field(default_factory=dict)
+    device: str | None = None
+    batch_size: int | None = None
+    cache_dir: Path | None = None
+    """Where the backend may keep files of its own. None under `--no_cache`."""
+
+
+class Backend(ABC):
+    """A model. Creating one is cheap: weights load on the first call of `respond`."""
+
+    name: str
+    """The model's name, as the user would know it."""
+
+    @abstractmethod
+    def identity(self) -> dict[str, Any]:
+        """Everything that can change a response, as JSON values.
+
+        It keys the cache and goes into the result, so it must hold no secret. A run that is wholly
+        cached calls no other method.
+        """
+
+    @abstractmethod
+    def refusal(self, request: Request) -> str | None:
+        """Why this model cannot serve requests of this type, or None if it can. Loads no weights."""
+
+    @abstractmethod
+    def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
+        """Answer every request, in any order, a batch at a time. Each batch is cached as it arrives."""
+
+
+BackendFactory = Callable[[BackendSettings], Backend]

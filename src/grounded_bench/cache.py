@@ -1,0 +1,73 @@
+"""The response cache: one SQLite file, keyed by the model's identity and the request."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from grounded_bench.errors import BenchError, first_line
+from grounded_bench.folders import require_writable
+from grounded_bench.hashing import hash_json
+from grounded_bench.requests import Request, Response
+
+FORMAT_VERSION = 1
+_RESPONSE = TypeAdapter(Response)
+
+
+class ResponseCache:
+    """The stored responses of one model. With no folder, they last for this run only."""
+
+    def __init__(self, folder: Path | None, identity: Mapping[str, Any]) -> None:
+        if folder:
+            require_writable(folder, "cache folder (GROUNDED_BENCH_CACHE)")
+        self._file = str(folder / "responses.sqlite") if folder else ":memory:"
+        self._model = hash_json(identity)
+        with self._explained():
+            self._db = sqlite3.connect(self._file, timeout=120)
+            (version,) = self._db.execute("PRAGMA user_version").fetchone()
+            if version > FORMAT_VERSION:
+                raise sqlite3.DatabaseError("a newer release of grounded-bench wrote it")
+            if version == 0:
+                self._db.execute("CREATE TABLE IF NOT EXISTS responses (key TEXT PRIMARY KEY, response TEXT)")
+                self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def get(self, requests: Iterable[Request]) -> dict[Request, Response]:
+        found = {}
+        with self._explained():
+            for request in requests:
+                query = self._db.execute("SELECT response FROM responses WHERE key = ?", [self._key(request)])
+                if row := query.fetchone():
+                    found[request] = _RESPONSE.validate_json(row[0])
+        return found
+
+    def put(self, responses: Mapping[Request, Response]) -> None:
+        """Store a batch in one transaction, so that it survives a kill whole or not at all."""
+        rows = [(self._key(key), _RESPONSE.dump_json(value).decode()) for key, value in responses.items()]
+        with self._explained(), self._db:
+            self._db.executemany("INSERT OR REPLACE INTO responses VALUES (?, ?)", rows)
+
+    def close(self) -> None:
+        self._db.close()
+
+    def _key(self, request: Request) -> str:
+        # Fields at their default are left out, so that a request type can gain one and keep its keys.
+        values = {
+            field.name: value
+            for field in fields(request)
+            if (value := getattr(request, field.name)) != field.default
+        }
+        return hash_json([self._model, type(request).__name__, values])
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, ValidationError) as error:
+            raise BenchError(
+                f"Cannot use the cache {self._file}: {first_line(error)}. "
+                "Move it away, set GROUNDED_BENCH_CACHE to another folder, or pass --no_cache."
+            ) from None

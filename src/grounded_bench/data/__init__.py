@@ -1,0 +1,1 @@
+"""Getting data files, and reading them into rows."""

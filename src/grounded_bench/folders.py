@@ -1,0 +1,44 @@
+"""Where the cache and the published data live, and writing files safely."""
+
+import os
+import tempfile
+import uuid
+from collections.abc import Iterable
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from grounded_bench.errors import BenchError
+
+StrPath = str | os.PathLike[str]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("GROUNDED_BENCH_CACHE") or user_cache_path("grounded-bench")).expanduser()
+
+
+def data_folder(given: StrPath | None) -> Path:
+    return Path(given or os.environ.get("GROUNDED_BENCH_DATA") or cache_folder() / "data").expanduser()
+
+
+def require_writable(folder: Path, role: str) -> None:
+    """Create `folder`, and prove that a file can be written there."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder):
+            pass
+    except OSError as error:
+        raise BenchError(f"Cannot write to the {role} {folder}: {error.strerror}.") from None
+
+
+def write_atomically(path: Path, lines: Iterable[str]) -> None:
+    """Replace `path` in one step: a reader, or a kill, finds the old file or the new, never a part."""
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
+    try:
+        with draft.open("w", encoding="utf-8", newline="\n") as file:
+            file.writelines(lines)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,41 @@
+"""The hooks through which every plugin, built in or not, adds to the suite.
+
+Each is called only when its kind of thing is needed, so a plugin can put slow imports inside it.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pluggy
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from pathlib import Path
+
+    from grounded_bench.backend import BackendFactory
+    from grounded_bench.data.tables import Loader
+    from grounded_bench.stats.estimate import Metric
+
+hookspec = pluggy.HookspecMarker("grounded_bench")
+hookimpl = pluggy.HookimplMarker("grounded_bench")
+
+
+@hookspec
+def register_tasks(register: Callable[[Path], None]) -> None:
+    """Call `register(folder)` for each folder that holds task files, at any depth."""
+
+
+@hookspec
+def register_backends(register: Callable[[str, BackendFactory], None]) -> None:
+    """Call `register(name, factory)`. The factory's docstring describes the backend in `list`."""
+
+
+@hookspec
+def register_loaders(register: Callable[[str, Loader], None]) -> None:
+    """Call `register(name, loader)` for data that is not already a table with a row per item."""
+
+
+@hookspec
+def register_metrics(register: Callable[[str, Metric], None]) -> None:
+    """Call `register(name, metric)` for each metric that task files may `use`."""

@@ -1,0 +1,77 @@
+"""The result of one task on one model, and its folder on disk."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, TypeAdapter
+
+from grounded_bench.folders import write_atomically
+from grounded_bench.hashing import hash_json
+from grounded_bench.samples import Sample
+from grounded_bench.stats.diagnostics import Diagnostics
+from grounded_bench.stats.summary import Figure, Summary
+
+SCHEMA_VERSION = 1
+_SAMPLE = TypeAdapter(Sample)
+
+
+class Settings(BaseModel):
+    """All that makes one run differ from another. Its hash names the result's folder."""
+
+    backend: str
+    model: dict[str, Any]
+    task_version: int
+    task_sha256: str
+    data_sha256: dict[str, str]
+    prompts_sha256: str
+    limit: int | None
+    seed: int
+    device: str | None
+    batch_size: int | None
+
+
+class Provenance(Settings):
+    scoring: dict[str, str]
+    libraries: dict[str, str]
+    created: str
+
+
+class _Heading(BaseModel):
+    schema_version: int = SCHEMA_VERSION
+    task: str
+    model: str
+    method: str
+    metric: str
+
+
+class Result(Summary, Diagnostics, Figure, _Heading):
+    """results.json. The headline's figures stand at the top level. docs/results.md lists the keys."""
+
+    partial: list[str]
+    prompts: dict[str, str | dict[str, str]]
+    merged_prompts: dict[str, str]
+    provenance: Provenance
+    folder: str
+
+
+def folder_for(task: str, model: str, settings: Settings) -> str:
+    """Where a result goes, relative to the output path. Only the very same run gets the same place."""
+    readable = re.sub(r"[^\w.-]+", "__", model)[-80:].strip("._-") or "model"
+    return f"{readable}/{task}-{hash_json([model, settings.model_dump()])[:12]}"
+
+
+def write_result(output_path: Path, result: Result, samples: Sequence[Sample]) -> None:
+    """Write the samples first, so that a folder with a results.json is complete."""
+    folder = output_path / result.folder
+    folder.mkdir(parents=True, exist_ok=True)
+    write_atomically(folder / "samples.jsonl", (_SAMPLE.dump_json(line).decode() + "\n" for line in samples))
+    write_atomically(folder / "results.json", [result.model_dump_json(indent=2), "\n"])
+
+
+def read_result(folder: Path) -> tuple[Result, list[Sample]]:
+    result = Result.model_validate_json((folder / "results.json").read_bytes())
+    return result, [
+        _SAMPLE.validate_json(line) for line in (folder / "samples.jsonl").read_bytes().splitlines()
+    ]

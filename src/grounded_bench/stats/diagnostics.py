@@ -1,0 +1,61 @@
+"""Signs that a score does not mean what it seems to."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+from pydantic import BaseModel
+
+from grounded_bench.samples import Sample, grouped
+from grounded_bench.stats.estimate import Grid
+from grounded_bench.tasks.spec import DEFAULT_CONDITION
+
+ONE_ANSWER = 0.95
+"""A prompt that gets the same answer this often, where the gold does not, is flagged."""
+
+
+class Diagnostics(BaseModel):
+    prompt_agreement: float | None
+    """The share of items that get the same answers under every prompt. None with one prompt."""
+    ties: int
+    answer_mass: dict[str, float] | None
+    """Per prompt, the mean probability that falls on the offered answers."""
+    warnings: list[str]
+
+
+def diagnose(samples: Sequence[Sample], low_mass: float | None) -> Diagnostics:
+    main = [sample for sample in samples if sample.condition == DEFAULT_CONDITION] or samples
+    grid, by_prompt = Grid(main), grouped(main, "prompt")
+    agree = fmean(len({tuple(sample.picked for sample in cell) for cell in row}) == 1 for row in grid.rows)
+    warnings = _one_answer(main)
+    mass = None
+    if low_mass is not None:
+        mass = {name: fmean(sample.answer_mass or 0 for sample in group) for name, group in by_prompt.items()}
+        if low := [f"{name} ({value:.1%})" for name, value in mass.items() if value < low_mass]:
+            warnings.append(
+                f"Under {low_mass:.0%} of the probability falls on the offered answers, so the model may "
+                f"not have understood: {', '.join(low)}."
+            )
+    if ties := sum(len(sample.picked) > 1 for sample in samples):
+        warnings.append(f"{ties} of {len(samples)} answers are ties, whose credit is shared.")
+    return Diagnostics(
+        prompt_agreement=agree if len(by_prompt) > 1 else None, ties=ties, answer_mass=mass, warnings=warnings
+    )
+
+
+def _one_answer(samples: Sequence[Sample]) -> list[str]:
+    warnings = []
+    for question, asked in grouped(samples, "question").items():
+        prompts_by_answer: dict[str, list[str]] = {}
+        for prompt, group in grouped(asked, "prompt").items():
+            [(answer, count)] = Counter(sample.prediction for sample in group).most_common(1)
+            deserved = sum(sample.gold == answer for sample in group)
+            if answer is not None and count > 1 and count >= ONE_ANSWER * len(group) > deserved:
+                prompts_by_answer.setdefault(answer, []).append(prompt)
+        about = f" {question!r} questions" if asked[0].question else " items"
+        warnings += [
+            f"One answer to everything: {answer!r} to at least {ONE_ANSWER:.0%} of{about} "
+            f"under {', '.join(names)}."
+            for answer, names in prompts_by_answer.items()
+        ]
+    return warnings

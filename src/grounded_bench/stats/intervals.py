@@ -1,0 +1,94 @@
+"""95% intervals that cover two sources of chance: which items were drawn, and which prompts."""
+
+from collections.abc import Callable, Hashable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+Array = NDArray[np.float64]
+Interval = tuple[float, float]
+Statistic = Callable[[Array], Array]
+"""Maps item weights (resamples x items) to a value per resample and prompt, NaN where undefined."""
+
+RESAMPLES = 500
+
+
+def codes(labels: Sequence[Hashable]) -> NDArray[np.intp]:
+    """Labels as 0, 1, 2, ... in order of first appearance."""
+    seen: dict[Hashable, int] = {}
+    return np.array([seen.setdefault(label, len(seen)) for label in labels], dtype=np.intp)
+
+
+def class_weights(classes: Sequence[Hashable]) -> Array:
+    """Item weights that sum to 1 and give each class an equal share."""
+    index = codes(classes)
+    sizes = np.bincount(index)
+    weights: Array = 1 / (len(sizes) * sizes[index])
+    return weights
+
+
+def mean_interval(table: Array, clusters: Sequence[Hashable], classes: Sequence[Hashable]) -> Interval:
+    """The interval of the class-balanced mean of an items x prompts table of values in [0, 1].
+
+    Items and prompts are crossed random effects, so the variance of the mean comes from a two-way
+    analysis of variance. Each cluster enters as one row: the total of its items' weighted deviations.
+    """
+    weights, cluster, stratum = class_weights(classes), codes(clusters), codes(classes)
+    by_prompt = weights @ table
+    n, k, strata = int(cluster.max()) + 1, table.shape[1], int(stratum.max()) + 1
+    if np.bincount(stratum).min() < 2 or n <= strata:
+        stratum, strata = np.zeros_like(stratum), 1  # Too few items to see the spread within a class.
+    # The classes' shares are fixed, so differences between classes are not sampling error.
+    centres = np.array([np.average(table[stratum == s], 0, weights[stratum == s]) for s in range(strata)])
+    rows = np.zeros((n, k))
+    np.add.at(rows, cluster, n * weights[:, None] * (table - centres[stratum]))
+    df = max(n - strata, 1)
+    row_means = rows.mean(axis=1, keepdims=True)
+    items = float((row_means**2).sum()) / df / n
+    residual = float(((rows - row_means) ** 2).sum()) / (df * max(k - 1, 1)) / (n * k)
+    return _interval(by_prompt, items, residual, n, df, most=len(table) * k)
+
+
+def bootstrap_interval(statistic: Statistic, clusters: Sequence[Hashable]) -> Interval:
+    """The interval of the mean over prompts of a statistic in [0, 1] that is not itself a mean.
+
+    Resampling clusters gives the item and residual terms. The seed is fixed, so that the interval
+    depends on the samples alone.
+    """
+    cluster = codes(clusters)
+    n = int(cluster.max()) + 1
+    by_prompt = statistic(np.ones((1, len(cluster))))[0]
+    k = len(by_prompt)
+    random, blocks = np.random.default_rng(0), []
+    for _ in range(RESAMPLES // 50):
+        counts = random.multinomial(n, np.full(n, 1 / n), size=50)
+        blocks.append(statistic(counts[:, cluster].astype(np.float64)))
+    draws = np.concatenate(blocks)
+    draws = draws[~np.isnan(draws).any(axis=1)]
+    means = draws.mean(axis=1, keepdims=True)
+    residual = float((draws - means).var(axis=0).sum()) / (k * max(k - 1, 1))
+    return _interval(by_prompt, float(means.var()), residual, n, max(n - 1, 1), most=len(cluster) * k)
+
+
+def _interval(by_prompt: Array, items: float, residual: float, n: int, df: int, most: int) -> Interval:
+    """Wilson's interval with Satterthwaite's t, at the sample size that the variance implies.
+
+    `items` and `residual` are mean squares divided by n x k. The item and prompt terms each contain
+    the residual once, so it is taken off once; neither can truly be below it. Wilson's form keeps the
+    interval inside [0, 1], and open when every outcome is the same.
+    """
+    p, k = float(np.clip(by_prompt.mean(), 0, 1)), len(by_prompt)
+    prompts = float(by_prompt.var(ddof=1)) / k if k > 1 else 0.0
+    terms = [(max(items, residual), df)]
+    if k > 1:
+        terms += [(max(prompts, residual), k - 1), (-residual, df * (k - 1))]
+    variance = sum(term for term, _ in terms)
+    size, freedom = float(n), float(df)
+    if variance > 1e-15 and 0 < p < 1:
+        size = min(p * (1 - p) / variance, most)
+        freedom = max(variance**2 / sum(term**2 / term_df for term, term_df in terms), 1)
+    spread = float(stdtrit(freedom, 0.975)) ** 2 / size
+    centre = (p + spread / 2) / (1 + spread)
+    half = (spread * p * (1 - p) + spread**2 / 4) ** 0.5 / (1 + spread)
+    return max(0.0, min(centre - half, p)), min(1.0, max(centre + half, p))

@@ -1,0 +1,1 @@
+"""Declarative tasks: from a YAML file and its data to the requests that a model must answer."""

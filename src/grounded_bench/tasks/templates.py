@@ -1,0 +1,42 @@
+"""Jinja templates: sandboxed, strict about undefined names, and the same on every run."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from grounded_bench.errors import BenchError, first_line
+
+
+def clause(sentence: str) -> str:
+    """A sentence ready for embedding: no final period, and a leading article (never a name) lowered."""
+    return re.sub(r"^(The|An?)\b(?= )", lambda word: word[0].lower(), sentence).removesuffix(".")
+
+
+_ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
+_ENVIRONMENT.filters["clause"] = clause
+del _ENVIRONMENT.filters["random"]
+_ENVIRONMENT.globals.clear()  # They would stand in for a missing column called `range` or `dict`.
+
+
+@cache
+def _compile(template: str) -> Template:
+    return _ENVIRONMENT.from_string(template)
+
+
+def variables(template: str) -> set[str]:
+    """The names that a template reads."""
+    try:
+        return meta.find_undeclared_variables(_ENVIRONMENT.parse(template))
+    except TemplateSyntaxError as error:
+        raise BenchError(f"The template {template!r} is not valid Jinja: {error.message}") from None
+
+
+def render(template: str, values: Mapping[str, Any]) -> str:
+    try:
+        return _compile(template).render(values)
+    except Exception as error:  # A template is the user's expression, and can fail in any way.
+        raise BenchError(f"The template {template!r} failed: {first_line(error)}") from None
