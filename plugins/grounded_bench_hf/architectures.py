@@ -1,0 +1,50 @@
+"""Where a prefix tree is exact. A model type joins the list only with a case in the architecture tests."""
+
+from dataclasses import dataclass
+from typing import Any
+
+TREE_TYPES = frozenset(
+    {
+        *("gpt2", "gpt_neo", "gpt_neox", "gptj", "opt", "falcon"),
+        *("llama", "mistral", "mixtral", "phi3", "olmo2", "cohere", "granite", "smollm3"),
+        *("gemma", "gemma2", "gemma3_text", "qwen2", "qwen3", "qwen3_moe"),
+    }
+)
+
+
+@dataclass(frozen=True)
+class TreeLimits:
+    depth: int
+    """The longest text that may join a tree."""
+    width: int
+    """The most tokens in one packed row."""
+
+
+def tree_limits(model: Any) -> TreeLimits | None:
+    """None where a tree would be wrong, or is not known to be right."""
+    config = model.config.get_text_config()
+    if (
+        config.model_type not in TREE_TYPES
+        or not type(model).__module__.startswith("transformers.")  # Remote code may reuse a type's name.
+        or config._attn_implementation not in ("sdpa", "eager")  # The others ignore or refuse a full mask.
+        or getattr(config, "alibi", False)  # Its distances come from the place in the row.
+    ):
+        return None
+    width = config.max_position_embeddings  # Some models cut their own causal mask to this size.
+    if config.model_type == "gpt_neo":  # Its local window counts places in the row, not positions.
+        width = min(width, config.window_size)
+    # The tree's mask replaces the sliding window's, which is the same only for texts that fit the window.
+    return TreeLimits(depth=min(width, getattr(config, "sliding_window", None) or width), width=width)
+
+
+def rope_thresholds(config: Any) -> list[int]:
+    """Lengths past which longrope changes its frequencies for a whole batch, short texts included.
+
+    Dynamic NTK also changes them, but only past `max_position_embeddings`, where text is refused.
+    """
+    parameters = getattr(config.get_text_config(), "rope_parameters", None) or {}
+    return [
+        rope["original_max_position_embeddings"]
+        for rope in [parameters, *parameters.values()]
+        if isinstance(rope, dict) and rope.get("rope_type") == "longrope"
+    ]

@@ -1,0 +1,60 @@
+"""The backend as the core sees it. torch and transformers load only when a response is not cached."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from importlib.metadata import version
+from typing import TYPE_CHECKING, Any
+
+from grounded_bench.backend import Backend, BackendSettings
+from grounded_bench.requests import Request, Response
+from grounded_bench_hf.checkpoint import Checkpoint, find_checkpoint
+from grounded_bench_hf.options import Options
+
+if TYPE_CHECKING:
+    from grounded_bench_hf.engine import Engine
+
+SCORING_VERSION = 1
+"""Raise it with any change to the tokens that a request is scored on, so that cached scores miss."""
+
+
+class HFBackend(Backend):
+    def __init__(self, settings: BackendSettings) -> None:
+        self._settings = settings
+        self._options = Options.parse_from(settings.args, "--model_args")
+        self.name = self._options.pretrained
+
+    @cached_property
+    def _checkpoint(self) -> Checkpoint:
+        return find_checkpoint(self._options.pretrained, self._options.revision, self._settings.cache_dir)
+
+    @cached_property
+    def _dtype(self) -> str:
+        return self._checkpoint.saved_dtype if self._options.dtype == "auto" else self._options.dtype
+
+    @cached_property
+    def engine(self) -> Engine:
+        from grounded_bench_hf.engine import Engine
+
+        return Engine(
+            self._checkpoint, self._options.model_copy(update={"dtype": self._dtype}), self._settings
+        )
+
+    def identity(self) -> dict[str, Any]:
+        return {
+            "pretrained": self.name,
+            "revision": self._checkpoint.fingerprint,
+            "dtype": self._dtype,
+            "options": self._options.model_dump(
+                exclude={"pretrained", "revision", "dtype"}, exclude_defaults=True
+            ),
+            "scoring_version": SCORING_VERSION,
+            "libraries": {name: version(name) for name in ("tokenizers", "torch", "transformers")},
+        }
+
+    def refusal(self, request: Request) -> str | None:
+        return self.engine.family.refusal(request)
+
+    def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
+        return self.engine.respond(requests)

@@ -1,0 +1,54 @@
+"""Finding where, in a chat template, the model's answer begins."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from jinja2 import TemplateError
+
+from grounded_bench.errors import BenchError, first_line
+
+ANSWER = "\ufdd2"
+THINKING = re.compile(r"<((?:\w+:)?think\w*)>|\[(THINK)\]")
+TODAY = datetime(2025, 1, 1)
+"""Some templates state the date. A fixed one keeps the scores the same from day to day."""
+
+
+def chat_context(tokenizer: Any, text: str) -> str:
+    """The user's turn, and all that the template puts between it and the first letter of the answer.
+
+    The generation prompt alone is not that: it may lack a space or a channel name that a finished
+    assistant turn has, or end inside a thinking block.
+    """
+    question = [{"role": "user", "content": text}]
+    prompt = _render(tokenizer, question, add_generation_prompt=True)
+    finished, found, _ = _render(tokenizer, [*question, {"role": "assistant", "content": ANSWER}]).partition(
+        ANSWER
+    )
+    # Some templates put an empty thinking block in the generation prompt only.
+    adds_block = prompt.startswith(finished) and prompt[len(finished) :].strip() and not _closer(prompt, text)
+    context = prompt if adds_block or not found else finished
+    return context + _closer(context, text)
+
+
+def _render(tokenizer: Any, messages: list[dict[str, str]], **options: bool) -> str:
+    try:
+        rendered: str = tokenizer.apply_chat_template(
+            messages, tokenize=False, enable_thinking=False, strftime_now=TODAY.strftime, **options
+        )
+    except (TemplateError, TypeError, ValueError) as error:
+        raise BenchError(
+            f"the chat template failed ({first_line(error)}). apply_chat_template=False leaves it out."
+        ) from None
+    return rendered
+
+
+def _closer(context: str, text: str) -> str:
+    """What closes the thinking block that is open at the end of `context`, if one is."""
+    reply = context.rpartition(text.strip())[2]
+    if opened := list(THINKING.finditer(reply)):
+        last = opened[-1]
+        tag = f"</{last[1]}>" if last[1] else f"[/{last[2]}]"
+        if tag not in reply[last.end() :]:
+            return f"\n{tag}\n\n"
+    return ""

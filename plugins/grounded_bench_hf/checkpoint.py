@@ -1,0 +1,66 @@
+"""Pinning a model's name to exact files, without importing torch or transformers."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from grounded_bench.errors import BenchError, first_line
+from grounded_bench.folders import write_atomically
+from grounded_bench.hashing import hash_file, hash_json
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    source: str
+    """A Hub name or a folder."""
+    commit: str | None
+    """None for a folder."""
+    fingerprint: str
+    """The commit, or a hash of the folder's files."""
+    saved_dtype: str
+
+
+def find_checkpoint(pretrained: str, revision: str | None, cache_dir: Path | None) -> Checkpoint:
+    folder = Path(pretrained).expanduser()
+    if folder.is_dir():
+        if revision:
+            raise BenchError(f"{pretrained} is a folder, and has no revision {revision!r}.")
+        dtype = _saved_dtype(folder / "config.json")
+        return Checkpoint(str(folder), None, f"sha256:{_hash_folder(folder, cache_dir)}", dtype)
+
+    from huggingface_hub import hf_hub_download
+
+    try:
+        config = Path(hf_hub_download(pretrained, "config.json", revision=revision))
+    except Exception as error:  # The Hub client's errors share no base class with its HTTP library's.
+        at = f" at revision {revision!r}" if revision else ""
+        raise BenchError(
+            f"Cannot find the model {pretrained!r}{at}: it is no folder here, and the Hub did not supply it. "
+            f"Check the name and the network; a gated model needs HF_TOKEN. ({first_line(error)})"
+        ) from None
+    commit = config.parent.name
+    return Checkpoint(pretrained, commit, commit, _saved_dtype(config))
+
+
+def _saved_dtype(path: Path) -> str:
+    try:
+        config = json.loads(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise BenchError(f"Cannot read the model's {path}: {first_line(error)}") from None
+    return str(config.get("dtype") or config.get("torch_dtype") or "float32")
+
+
+def _hash_folder(folder: Path, cache_dir: Path | None) -> str:
+    """Hash the files' contents, and remember the hash for as long as no file is touched."""
+    files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
+    stamps = [
+        (str(path.resolve()), (s := path.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in files
+    ]
+    memo = cache_dir / "checkpoints" / hash_json(stamps) if cache_dir else None
+    if memo and memo.is_file():
+        return memo.read_text()
+    digest = hash_json({path.name: hash_file(path) for path in files})
+    if memo:
+        memo.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(memo, [digest])
+    return digest

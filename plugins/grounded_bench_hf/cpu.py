@@ -1,0 +1,30 @@
+"""Faster float32 kernels for x86 processors. They compute the same functions."""
+
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers.activations import NewGELUActivation
+from transformers.pytorch_utils import Conv1D
+
+
+def use_fast_kernels(model: Any) -> None:
+    """Send linear layers to oneDNN. torch's default, MKL, runs at under half speed on AMD processors."""
+    if not (torch.backends.mkl.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")):
+        return
+    for module in model.modules():
+        if type(module) is Conv1D:  # GPT-2 keeps its weights transposed. This changes only their layout.
+            module.weight.data = module.weight.data.T.contiguous().T
+        if type(module) in (nn.Linear, Conv1D) and type(module.weight) is nn.Parameter:
+            module.forward = partial(_linear, module)
+        elif type(module) is NewGELUActivation:
+            module.forward = partial(nn.functional.gelu, approximate="tanh")
+
+
+def _linear(layer: Any, values: Tensor) -> Tensor:
+    weight = layer.weight.T if type(layer) is Conv1D else layer.weight
+    if torch.is_grad_enabled() or not values.numel():
+        return nn.functional.linear(values, weight, layer.bias)
+    result: Tensor = torch.ops.mkldnn._linear_pointwise(values, weight, layer.bias, "none", [], "")
+    return result

@@ -1,0 +1,102 @@
+"""What the model families share: the tokenizer, and the checks on text."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
+
+from grounded_bench.errors import BenchError
+from grounded_bench.requests import BLANK, SEPARATOR, Choice, Cloze, Request, RequestError, Sentence
+from grounded_bench_hf.options import Options
+from grounded_bench_hf.probes import Encoded, Input, Probe, Tokens
+
+LENGTH_KEYS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
+
+
+class Family(ABC):
+    name: ClassVar[str]
+    auto_class: ClassVar[str]
+    """The transformers class that loads the weights."""
+
+    def __init__(self, config: Any, tokenizer: Any, options: Options) -> None:
+        self.config, self.tokenizer, self.options = config, tokenizer, options
+        added = tokenizer.added_tokens_decoder.values()
+        special = {*tokenizer.all_special_tokens, *(token.content for token in added if token.special)}
+        self._special = re.compile("|".join(map(re.escape, sorted(filter(str.strip, special)))) or "(?!)")
+
+    def refusal(self, request: Request) -> str | None:
+        return None
+
+    @abstractmethod
+    def choice(self, request: Choice) -> Encoded: ...
+
+    @abstractmethod
+    def cloze(self, before: str, after: str, answers: Sequence[str]) -> Encoded: ...
+
+    @abstractmethod
+    def sentence(self, text: str) -> Encoded: ...
+
+    def encode(self, request: Request) -> Encoded:
+        try:
+            for text in (request.text, *getattr(request, "answers", ())):
+                if found := self._special.search(text):
+                    raise BenchError(f"the text contains {found[0]!r}, a special token of this model.")
+            match request:
+                case Choice():
+                    encoded = self.choice(request)
+                case Cloze():
+                    before, after = self._with_separators(request.text).split(BLANK)
+                    encoded = self.cloze(before, after, request.answers)
+                case Sentence():
+                    encoded = self.sentence(request.text)
+            self._check(encoded)
+        except BenchError as error:
+            raise RequestError(request, str(error)) from None
+        return encoded
+
+    def _with_separators(self, text: str) -> str:
+        if token := self.tokenizer.sep_token:
+            return text.replace(SEPARATOR, token)
+        return re.sub(f" ?{SEPARATOR}", "", text)
+
+    def _check(self, encoded: Encoded) -> None:
+        unknown = self.tokenizer.unk_token_id
+        for choice, probes in zip(encoded.choices, encoded.probes, strict=True):
+            targets = [token for probe in probes for _, token in probe.targets]
+            if not targets:
+                raise BenchError(f"{choice!r} has no tokens for this model.")
+            if unknown in targets:
+                raise BenchError(f"this model's vocabulary cannot spell {choice!r}.")
+
+    @cached_property
+    def max_length(self) -> int:
+        config = self.config.get_text_config()
+        stated = (getattr(config, key, None) for key in LENGTH_KEYS)
+        return next((int(n) for n in stated if n and n > 0), int(self.tokenizer.model_max_length))
+
+    def fitting(self, tokens: Iterable[int]) -> Tokens:
+        """`tokens`, unless the model cannot hold them. Nothing is ever cut."""
+        tokens = tuple(tokens)
+        if len(tokens) > self.max_length:
+            raise BenchError(f"the text is {len(tokens)} tokens long, and the model takes {self.max_length}.")
+        return tokens
+
+    def tokenize(self, texts: Sequence[str], special: bool = False) -> list[Tokens]:
+        encoded = self.tokenizer(
+            list(texts), add_special_tokens=special, return_attention_mask=False, verbose=False
+        )
+        return [tuple(ids) for ids in encoded["input_ids"]]
+
+    def added_before(self, key: str = "text") -> Tokens:
+        """The tokens that the tokenizer itself puts before a text."""
+        encoded = self.tokenizer(**{key: "a"}, return_special_tokens_mask=True)
+        return tuple(encoded["input_ids"][: encoded["special_tokens_mask"].index(0)])
+
+    def left_to_right(self, tokens: Tokens, start: int, source: Tokens = ()) -> tuple[Probe]:
+        """Score `tokens[start:]`, each given those before it.
+
+        The last token is only predicted, so it is not fed in, and one-token answers share one input.
+        """
+        targets = tuple((position - 1, tokens[position]) for position in range(start, len(tokens)))
+        return (Probe(Input(self.fitting(tokens)[:-1], source), targets),)

@@ -1,0 +1,91 @@
+"""Causal models: every request is a context and its continuations."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from grounded_bench.errors import BenchError
+from grounded_bench.requests import Choice
+from grounded_bench_hf.architectures import rope_thresholds
+from grounded_bench_hf.chat import chat_context
+from grounded_bench_hf.families.base import Family
+from grounded_bench_hf.probes import Encoded, Input, Probe, Tokens, shared_length
+
+METHOD = "log_likelihood"
+DOCUMENT_SEPARATORS = ("<|endoftext|>", "<|end_of_text|>")
+TURN_MARKER = re.compile(
+    r"im_start|im_end|turn|header|eot_id|user|assistant|\|end\||\|start\|", re.IGNORECASE
+)
+
+
+class Causal(Family):
+    name = "causal"
+    auto_class = "AutoModelForCausalLM"
+
+    def choice(self, request: Choice) -> Encoded:
+        if self.options.apply_chat_template and self.tokenizer.chat_template:
+            context = chat_context(self.tokenizer, request.text)
+            return self._continue(context, request.answers, lead=(), details={"chat_template": "yes"})
+        text = request.text.rstrip(" ")
+        context = text if text.endswith("\n") else f"{text} "
+        return self._continue(context, request.answers, self._lead, details={"chat_template": "no"})
+
+    def cloze(self, before: str, after: str, answers: Sequence[str]) -> Encoded:
+        if not before.strip():
+            raise BenchError("nothing comes before the blank, so a causal model has nothing to go on.")
+        return self._continue(before, answers, self._lead, details={})
+
+    def sentence(self, text: str) -> Encoded:
+        [tokens] = self.tokenize([text])
+        probes = self.left_to_right(self._start + tokens, len(self._start))
+        return Encoded("", (text,), (probes,), METHOD, {"start_token": self._spelled(self._start)})
+
+    def _continue(
+        self, context: str, answers: Sequence[str], lead: Tokens, details: dict[str, str]
+    ) -> Encoded:
+        """Tokenize each whole text, as the model would have seen it, and score what follows the context."""
+        text = context.rstrip(" ")  # A space belongs to the word after it.
+        choices = [context[len(text) :] + answer for answer in answers]
+        bare, *wholes = self.tokenize([text, *(text + choice for choice in choices)])
+        # Where an answer fuses with the context's last token ("Ans" + "wer"), that token is scored as
+        # part of every answer, so that all are conditioned on the same text.
+        kept = min(shared_length(bare, whole[:-1]) for whole in wholes)
+        if kept < len(bare) and (moved := self.tokenizer.decode(bare[kept:])) and text.endswith(moved):
+            text, choices = text.removesuffix(moved), [moved + choice for choice in choices]
+        lead = lead if lead or kept else self._start
+        probes = tuple(self.left_to_right(lead + whole, len(lead) + kept) for whole in wholes)
+        if lead:
+            details = {**details, "start_token": self._spelled(lead)}
+        return Encoded(text, tuple(choices), probes, METHOD, details)
+
+    def left_to_right(self, tokens: Tokens, start: int, source: Tokens = ()) -> tuple[Probe]:
+        (probe,) = super().left_to_right(tokens, start, source)
+        if len(probe.input.tokens) in self._thresholds:  # The last token decides which side the text is on.
+            return (probe._replace(input=Input(tokens, source)),)
+        return (probe,)
+
+    @cached_property
+    def _thresholds(self) -> list[int]:
+        return rope_thresholds(self.config)
+
+    @cached_property
+    def _lead(self) -> Tokens:
+        """What goes before a plain context."""
+        return self._start if self.options.start_token else self.added_before()
+
+    @cached_property
+    def _start(self) -> Tokens:
+        """What goes before a sentence, so that its first word is scored too."""
+        vocabulary = self.tokenizer.get_vocab()
+        if chosen := self.options.start_token:
+            if chosen not in vocabulary:
+                raise BenchError(f"start_token={chosen} is not in this model's vocabulary.")
+            return (vocabulary[chosen],)
+        named = [*DOCUMENT_SEPARATORS, self.tokenizer.bos_token, self.tokenizer.eos_token]
+        for tokens in [self.added_before(), *((vocabulary[name],) for name in named if name in vocabulary)]:
+            if tokens and not TURN_MARKER.search(self._spelled(tokens)):
+                return tokens
+        raise BenchError("this tokenizer has no token that starts a document. Name one with start_token=.")
+
+    def _spelled(self, tokens: Tokens) -> str:
+        return "".join(self.tokenizer.convert_ids_to_tokens(list(tokens)))

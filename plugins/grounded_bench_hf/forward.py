@@ -1,0 +1,122 @@
+"""One forward pass: a batch becomes tensors, and the probes' log-probabilities are read from the output."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from grounded_bench_hf.batching import PLAIN, TREE, Batch
+from grounded_bench_hf.probes import Input, Probe, Tokens, shared_length
+
+SOFTMAX_ROWS = 64
+"""Rows of logits that are widened to float32 at a time."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A batch's cells, as rows x width."""
+
+    tokens: Tensor
+    positions: Tensor
+    ends: Tensor
+    """The column after each cell's last descendant."""
+    cells: Mapping[Input, Sequence[int]]
+    """Where each token of each input lies, counting along the rows."""
+
+
+def lay_out(batch: Batch, filler: int) -> Layout:
+    """Write each row's tree depth first, so that a token's descendants directly follow it."""
+    width = max(row.width - len(row.inputs[0].source) for row in batch.rows)
+    tokens, positions, ends, cells = [], [], [], {}
+    for number, row in enumerate(batch.rows):
+        row_tokens, row_positions, row_ends = [filler] * width, [0] * width, list(range(1, width + 1))
+        previous: Tokens = ()
+        branch: list[int] = []
+        used = 0
+        for each in row.inputs:
+            depth = shared_length(previous, each.tokens)
+            new = slice(used, used := used + len(each.tokens) - depth)
+            row_tokens[new], row_positions[new] = each.tokens[depth:], range(depth, len(each.tokens))
+            branch = [*branch[:depth], *range(new.start, new.stop)]
+            for column in branch:
+                row_ends[column] = used
+            cells[each], previous = [number * width + column for column in branch], each.tokens
+        tokens.append(row_tokens)
+        positions.append(row_positions)
+        ends.append(row_ends)
+    return Layout(torch.tensor(tokens), torch.tensor(positions), torch.tensor(ends), cells)
+
+
+def tree_mask(ends: Tensor, dtype: torch.dtype) -> Tensor:
+    """Shows each cell itself and its ancestors. Additive, since eager attention adds whatever it gets."""
+    column = torch.arange(ends.shape[1], device=ends.device)
+    visible = (column[:, None] >= column) & (column[:, None] < ends[:, None, :])
+    mask = torch.zeros(visible.shape, dtype=dtype, device=ends.device)
+    return mask.masked_fill_(~visible, torch.finfo(dtype).min)[:, None]
+
+
+class Forward:
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        takes_cache = "use_cache" in inspect.signature(model.forward).parameters
+        self._fixed = {"use_cache": False} if takes_cache else {}
+
+    @torch.inference_mode()
+    def __call__(self, batch: Batch, wanted: Mapping[Input, Sequence[Probe]]) -> dict[Probe, float]:
+        layout = lay_out(batch, filler=batch.inputs[0].tokens[-1])
+        probes = [probe for each in batch.inputs for probe in wanted[each]]
+        reads: dict[int, int] = {}
+        rows, targets = [], []
+        for probe in probes:
+            cells = layout.cells[probe.input]
+            for position, token in probe.targets:
+                rows.append(reads.setdefault(cells[position], len(reads)))
+                targets.append(token)
+        logits = self._logits(batch, layout, torch.tensor(list(reads)))
+        totals = torch.cat([part.float().logsumexp(-1) for part in logits.split(SOFTMAX_ROWS)])
+        values = iter((logits[rows, targets].float() - totals[rows]).tolist())
+        return {probe: sum(next(values) for _ in probe.targets) for probe in probes}
+
+    def _logits(self, batch: Batch, layout: Layout, cells: Tensor) -> Tensor:
+        """The logits at `cells`.
+
+        The vocabulary head is given those cells only. It still runs inside the model's own forward, so
+        any scaling or capping around it applies.
+        """
+        narrowed = False
+
+        def narrow(_: Any, args: tuple[Any, ...]) -> tuple[Any, ...] | None:
+            nonlocal narrowed
+            if args[0].shape[:-1] != layout.tokens.shape:
+                return None
+            narrowed = True
+            return (args[0].flatten(0, 1)[cells.to(args[0].device)][None], *args[1:])
+
+        head = self.model.get_output_embeddings() if batch.path != PLAIN else None
+        hook = head.register_forward_pre_hook(narrow) if head is not None else None
+        try:
+            logits: Tensor = self.model(**self._arguments(batch, layout), **self._fixed).logits.flatten(0, 1)
+        finally:
+            if hook:
+                hook.remove()
+        return logits if narrowed else logits[cells.to(logits.device)]
+
+    def _arguments(self, batch: Batch, layout: Layout) -> dict[str, Any]:
+        device = self.model.device
+        tokens = layout.tokens.to(device)
+        if batch.path == TREE:
+            mask = tree_mask(layout.ends.to(device), self.model.dtype)
+            return {"input_ids": tokens, "position_ids": layout.positions.to(device), "attention_mask": mask}
+        if not batch.inputs[0].source:
+            return {"input_ids": tokens, "attention_mask": torch.ones_like(tokens)}
+        sources: dict[Tokens, int] = {}
+        index = [sources.setdefault(each.source, len(sources)) for each in batch.inputs]
+        source = torch.tensor(list(sources), device=device)
+        if batch.path == PLAIN:
+            return {"input_ids": source, "decoder_input_ids": tokens}
+        encoded = self.model.get_encoder()(input_ids=source)  # Once per text, however many answers it has.
+        states = type(encoded)(last_hidden_state=encoded.last_hidden_state[index])
+        return {"encoder_outputs": states, "decoder_input_ids": tokens}

@@ -1,0 +1,95 @@
+"""Loading a checkpoint, and refusing one whose scores would mean nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+from transformers.utils import logging
+
+from grounded_bench.errors import BenchError, first_line
+from grounded_bench_hf.checkpoint import Checkpoint
+from grounded_bench_hf.cpu import use_fast_kernels
+from grounded_bench_hf.options import Options
+from grounded_bench_hf.scorer import is_out_of_memory
+
+
+def choose_device(given: str | None, options: Options) -> torch.device:
+    if given is None:
+        return torch.device(
+            "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
+        )
+    if options.device_map:
+        raise BenchError("Give either --device or device_map, not both.")
+    try:
+        return torch.empty(0, device=given).device
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise BenchError(f"Cannot use --device {given}: {first_line(error)[:120]}") from None
+
+
+@contextmanager
+def _loading(checkpoint: Checkpoint) -> Iterator[None]:
+    """Silence transformers' loading report, which `load_model` acts on, and explain a failure."""
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    except Exception as error:  # A damaged or foreign checkpoint can fail in any library, in any way.
+        cause = first_line(error)
+        if "trust_remote_code" in str(error):
+            cause = (
+                "it needs its own code to run. If you trust it, add trust_remote_code=True to --model_args."
+            )
+        elif is_out_of_memory(error):
+            cause = "out of memory. Try dtype=bfloat16 or device_map=auto in --model_args."
+        raise BenchError(f"Cannot load {checkpoint.source}: {cause}") from None
+    finally:
+        logging.set_verbosity(verbosity)
+
+
+def load(auto_class: str, checkpoint: Checkpoint, options: Options, **more: Any) -> Any:
+    with _loading(checkpoint):
+        return getattr(transformers, auto_class).from_pretrained(
+            checkpoint.source, revision=checkpoint.commit, trust_remote_code=options.trust_remote_code, **more
+        )
+
+
+def load_tokenizer(checkpoint: Checkpoint, options: Options) -> Any:
+    tokenizer = load("AutoTokenizer", checkpoint, options)
+    # Without its files, transformers builds a tokenizer that knows only special tokens.
+    if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:
+        raise BenchError(
+            f"{checkpoint.source} has no tokenizer files. Save the tokenizer beside the weights."
+        )
+    return tokenizer
+
+
+def load_model(auto_class: str, checkpoint: Checkpoint, options: Options, device: torch.device) -> Any:
+    model, report = load(
+        auto_class,
+        checkpoint,
+        options,
+        dtype=options.dtype,
+        device_map=options.device_map or device,
+        attn_implementation=options.attn_implementation,
+        output_loading_info=True,
+    )
+    if missing := sorted(report["missing_keys"]):
+        raise BenchError(
+            f"{checkpoint.source} lacks {len(missing)} of a language model's weights, such as {missing[0]}. "
+            "They would be random, and so would its scores. Is it a classifier or an embedding model?"
+        )
+    if model.dtype == torch.float32 and device.type == "cpu" and not options.device_map:
+        use_fast_kernels(model)
+    return model.eval()
+
+
+@torch.inference_mode()
+def require_left_to_right(model: Any, checkpoint: Checkpoint) -> None:
+    """Some models load as causal and yet see later tokens (XLNet, bidirectional embedders)."""
+    vocabulary = model.get_input_embeddings().weight.shape[0]
+    tokens = torch.tensor([[3, 4, 5], [3, 4, 6]], device=model.device) * (vocabulary // 8)
+    first, second = model(input_ids=tokens).logits[:, :2].float().log_softmax(-1)
+    if (first - second).abs().max() > (1e-2 if model.dtype == torch.float32 else 1.0):
+        raise BenchError(f"{checkpoint.source} sees later tokens, so it cannot be scored as a causal model.")

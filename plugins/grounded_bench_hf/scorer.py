@@ -1,0 +1,137 @@
+"""Scoring probes by the fastest path that is right for the model, and checking that it is."""
+
+import gc
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import torch
+
+from grounded_bench.errors import BenchError
+from grounded_bench_hf.architectures import rope_thresholds, tree_limits
+from grounded_bench_hf.batching import (
+    PADDED,
+    TREE,
+    Batch,
+    Budget,
+    alone,
+    padded_batches,
+    size,
+    tree_batches,
+)
+from grounded_bench_hf.forward import Forward
+from grounded_bench_hf.probes import Input, Probe
+
+Scored = tuple[str, dict[Probe, float]]
+"""The path that a batch took, and its scores."""
+
+
+class Scorer:
+    def __init__(
+        self, model: Any, family: str, tree: bool, batch_tokens: int | None, batch_size: int | None
+    ) -> None:
+        self.forward = Forward(model)
+        self.warnings: tuple[str, ...] = ()
+        on_cpu = model.device.type == "cpu"
+        self._budget = Budget(batch_tokens or (1024 if on_cpu else 8192), batch_size or sys.maxsize)
+        self._limits = tree_limits(model) if tree and family == "causal" else None
+        self._paths = set() if batch_size == 1 else {TREE, PADDED}
+        self._bidirectional = family == "masked"
+        self._thresholds = rope_thresholds(model.config)
+        # Per token. In 16 bits, rounding alone moves scores by tenths, so only gross errors can be seen.
+        self._tolerance = 1e-3 if model.dtype == torch.float32 else 1.0
+
+    def score(self, probes: Iterable[Probe]) -> Iterator[Scored]:
+        wanted: dict[Input, list[Probe]] = {}
+        for probe in probes:
+            wanted.setdefault(probe.input, []).append(probe)
+        while wanted:
+            try:
+                for batch, scores in self._checked(self._plan(list(wanted)), wanted):
+                    for each in batch.inputs:
+                        del wanted[each]
+                    yield batch.path, scores
+                continue
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
+            self._shrink(wanted)  # Outside the handler, whose traceback still holds the batch's tensors.
+
+    def _plan(self, inputs: Sequence[Input]) -> list[Batch]:
+        if not self._paths:
+            return [alone(each) for each in inputs]
+        depth = self._limits.depth if self._limits and TREE in self._paths else 0
+        groups: dict[tuple[bool, int], list[Input]] = {}
+        for each in inputs:
+            side = sum(len(each.tokens) > threshold for threshold in self._thresholds)
+            groups.setdefault((len(each.tokens) <= depth, side), []).append(each)
+        batches: list[Batch] = []
+        for (in_tree, _), group in groups.items():
+            if in_tree and self._limits:
+                hidden_size = self.forward.model.config.get_text_config().hidden_size
+                batches += tree_batches(group, self._budget, self._limits.width, hidden_size)
+            else:
+                batches += padded_batches(group, self._budget, self._bidirectional)
+        return batches
+
+    def _checked(
+        self, batches: Sequence[Batch], wanted: dict[Input, list[Probe]]
+    ) -> Iterator[tuple[Batch, dict[Probe, float]]]:
+        """Score the batches, but first rescore a few inputs one at a time.
+
+        Nothing is released, and so nothing is cached, before those agree. If one differs, its path is
+        given up and nothing is yielded.
+        """
+        done: dict[int, dict[Probe, float]] = {}
+        for index, witness in _witnesses(batches):
+            batch = batches[index]
+            if index not in done:
+                done[index] = self.forward(batch, wanted)
+            for probe, plain in self.forward(alone(witness), wanted).items():
+                gap = abs(done[index][probe] - plain)
+                # `plain == plain` leaves a NaN that no path can cure to be reported as an error.
+                if plain == plain and not gap <= self._tolerance * len(probe.targets):
+                    self._paths -= {TREE, batch.path}
+                    self.warnings += (
+                        f"The {batch.path} path differed from one-at-a-time scoring by {gap:.2g} nats "
+                        "on this model, so a slower path was used.",
+                    )
+                    return
+        for index, scores in done.items():
+            yield batches[index], scores
+        for index, batch in enumerate(batches):
+            if index not in done:
+                yield batch, self.forward(batch, wanted)
+
+    def _shrink(self, inputs: Iterable[Input]) -> None:
+        if self._budget.tokens < min(map(size, inputs)):
+            raise BenchError(
+                "Out of memory, even for one text at a time. "
+                "Try dtype=bfloat16 or device_map=auto in --model_args."
+            )
+        self._budget = Budget(self._budget.tokens // 2, self._budget.inputs)
+        gc.collect()
+        torch.cuda.empty_cache()
+
+
+def _witnesses(batches: Sequence[Batch]) -> Iterator[tuple[int, Input]]:
+    """On each fast path: the longest input, and the ends of the fullest batch.
+
+    Errors grow with depth, with distance along a row and with padding, so they would show here.
+    """
+    for path in (TREE, PADDED):
+        if numbers := [index for index, batch in enumerate(batches) if batch.path == path]:
+            longest = max(
+                ((n, each) for n in numbers for each in batches[n].inputs), key=lambda x: size(x[1])
+            )
+            fullest = max(
+                numbers, key=lambda n: (max(len(r.inputs) for r in batches[n].rows), len(batches[n].rows))
+            )
+            rows = batches[fullest].rows
+            last = max(reversed(rows), key=lambda row: len(row.inputs)).inputs[-1]
+            yield from dict.fromkeys([longest, (fullest, last), (fullest, rows[0].inputs[0])])
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    text = str(error)
+    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in text or "allocate memory" in text
