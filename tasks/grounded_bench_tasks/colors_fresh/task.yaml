@@ -1,0 +1,11 @@
+include: ../_colors.yaml
+name: colors_fresh
+version: 1
+description: The Memory Colors templates on new, model-written objects.
+groups: starter
+source: this project; model-written and model-labelled
+licence: the same as grounded-bench
+data: items.csv
+metrics:
+  accuracy:
+    description: the share of objects whose colour is the likeliest of the 11

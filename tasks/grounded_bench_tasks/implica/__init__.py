@@ -1,0 +1,1 @@
+"""ImpliCA: does one event cause another, and does it come first?"""

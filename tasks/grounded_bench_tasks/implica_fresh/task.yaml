@@ -1,0 +1,10 @@
+include: ../_implica.yaml
+name: implica_fresh
+version: 1
+description: ImpliCA's questions on new, model-written pairs.
+groups: starter
+source: this project; model-written and model-labelled
+licence: the same as grounded-bench
+data: items.csv
+cluster: topic
+slices: relation
