@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from functools import cache
 from typing import Any
 
 from jinja2 import TemplateError
@@ -10,8 +11,13 @@ from grounded_bench.errors import BenchError, first_line
 
 ANSWER = "\ufdd2"
 THINKING = re.compile(r"<((?:\w+:)?think\w*)>|\[(THINK)\]")
-TODAY = datetime(2025, 1, 1)
-"""Some templates state the date. A fixed one keeps the scores the same from day to day."""
+NOW = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
+
+
+@cache
+def _dated(template: str) -> str:
+    """Some templates state the date. A fixed one keeps the scores the same from day to day."""
+    return NOW.sub(lambda call: repr(datetime(2025, 1, 1).strftime(call[2])), template)
 
 
 def chat_context(tokenizer: Any, text: str) -> str:
@@ -33,8 +39,9 @@ def chat_context(tokenizer: Any, text: str) -> str:
 
 def _render(tokenizer: Any, messages: list[dict[str, str]], **options: bool) -> str:
     try:
+        template = _dated(tokenizer.get_chat_template())
         rendered: str = tokenizer.apply_chat_template(
-            messages, tokenize=False, enable_thinking=False, strftime_now=TODAY.strftime, **options
+            messages, chat_template=template, tokenize=False, enable_thinking=False, **options
         )
     except (TemplateError, TypeError, ValueError) as error:
         raise BenchError(
@@ -45,7 +52,7 @@ def _render(tokenizer: Any, messages: list[dict[str, str]], **options: bool) -> 
 
 def _closer(context: str, text: str) -> str:
     """What closes the thinking block that is open at the end of `context`, if one is."""
-    reply = context.rpartition(text.strip())[2]
+    reply = context.partition(text.strip())[2]
     if opened := list(THINKING.finditer(reply)):
         last = opened[-1]
         tag = f"</{last[1]}>" if last[1] else f"[/{last[2]}]"

@@ -19,7 +19,7 @@ def use_fast_kernels(model: Any) -> None:
         if type(module) in (nn.Linear, Conv1D) and type(module.weight) is nn.Parameter:
             module.forward = partial(_linear, module)
         elif type(module) is NewGELUActivation:
-            module.forward = partial(nn.functional.gelu, approximate="tanh")
+            module.forward = partial(nn.functional.gelu, approximate="tanh")  # type: ignore[method-assign]
 
 
 def _linear(layer: Any, values: Tensor) -> Tensor:

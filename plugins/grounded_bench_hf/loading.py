@@ -33,6 +33,9 @@ def _loading(checkpoint: Checkpoint) -> Iterator[None]:
     """Silence transformers' loading report, which `load_model` acts on, and explain a failure."""
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
+    hook = logging.set_tqdm_hook(
+        lambda bar, args, options: bar(*args, **options | {"delay": 5, "leave": False})
+    )
     try:
         yield
     except Exception as error:  # A damaged or foreign checkpoint can fail in any library, in any way.
@@ -46,6 +49,7 @@ def _loading(checkpoint: Checkpoint) -> Iterator[None]:
         raise BenchError(f"Cannot load {checkpoint.source}: {cause}") from None
     finally:
         logging.set_verbosity(verbosity)
+        logging.set_tqdm_hook(hook)
 
 
 def load(auto_class: str, checkpoint: Checkpoint, options: Options, **more: Any) -> Any:

@@ -59,10 +59,12 @@ def _locate(
     keys = [_key(name) for name in header]
     places = {}
     for column in sorted({*columns, *optional}):
-        if keys.count(_key(column)) > 1:
+        found = [place for place, name in enumerate(header) if name == column]
+        found = found or [place for place, key in enumerate(keys) if key == _key(column)]
+        if len(found) > 1:
             raise BenchError(f"{origin}: more than one column is called {column!r}.")
-        if _key(column) in keys:
-            places[column] = keys.index(_key(column))
+        if found:
+            places[column] = found[0]
         elif column in columns:
             raise BenchError(f"{origin}: {unknown('column', column, filter(None, keys))}")
     return places

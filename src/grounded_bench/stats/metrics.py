@@ -130,7 +130,8 @@ def _ranker(values: Array) -> Callable[[Array], Array]:
 
     def ranks(weights: Array) -> Array:
         totals = np.pad(weights[:, order].cumsum(axis=1), [(0, 0), (1, 0)])
-        return (totals[:, below] + totals[:, through]) / 2
+        middles: Array = (totals[:, below] + totals[:, through]) / 2
+        return middles
 
     return ranks
 
