@@ -1,0 +1,124 @@
+import os
+import threading
+from http.server import ThreadingHTTPServer
+from pathlib import Path
+
+import pytest
+import yaml
+from hypothesis import settings
+
+from grounded_bench import registry
+from support import Scripted
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+PUBLISHED = os.environ.get("GROUNDED_BENCH_DATA") and Path(os.environ["GROUNDED_BENCH_DATA"]).resolve()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"Not allowed to skip: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path, monkeypatch):
+    monkeypatch.setenv("GROUNDED_BENCH_CACHE", str(tmp_path / "cache"))
+    monkeypatch.delenv("GROUNDED_BENCH_DATA", raising=False)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def published():
+    """Returns the data folder, having made sure that the task's files need no download."""
+    from grounded_bench.tasks.catalog import Catalog
+
+    def require(*tasks):
+        for task in Catalog().resolve(tasks):
+            for source in task.keys["data"]:
+                if not (PUBLISHED and (PUBLISHED / source["path"]).exists()):
+                    pytest.skip(f"needs the published {source['path']} under GROUNDED_BENCH_DATA")
+        return PUBLISHED
+
+    return require
+
+
+@pytest.fixture
+def make_task(tmp_path):
+    """Writes a small choice task, changed by the given keys, and returns its folder."""
+
+    def make(
+        rows="claim,answer\nIce is cold.,Yes\nIce is hot.,No\nFire is hot.,Yes\nFire is wet.,No\n", **keys
+    ):
+        task = {
+            "name": "kitchen",
+            "kind": "choice",
+            "data": "items.csv",
+            "choices": ["Yes", "No"],
+            "gold": "{{ answer }}",
+            "prompts": {"plain": "{{ claim }} True?", "quoted": 'Is "{{ claim }}" correct?'},
+        } | keys
+        folder = tmp_path / "tasks" / task["name"]
+        folder.mkdir(parents=True, exist_ok=True)
+        kept = {key: value for key, value in task.items() if value is not None}
+        (folder / "task.yaml").write_text(yaml.safe_dump(kept, sort_keys=False))
+        if isinstance(task["data"], str):
+            (folder / task["data"]).write_bytes(rows if isinstance(rows, bytes) else rows.encode())
+        return folder
+
+    return make
+
+
+@pytest.fixture
+def scripted():
+    """A backend called `scripted`, registered as any plugin's would be."""
+    plugin = Scripted()
+    registry.plugin_manager().register(plugin)
+    yield plugin
+    registry.plugin_manager().unregister(plugin)
+
+
+@pytest.fixture
+def serve():
+    """Starts loopback servers for request handlers, and returns their addresses."""
+    servers = []
+
+    def start(handler):
+        servers.append(ThreadingHTTPServer(("127.0.0.1", 0), handler))
+        threading.Thread(target=servers[-1].serve_forever, args=[0.01], daemon=True).start()
+        return f"http://127.0.0.1:{servers[-1].server_port}"
+
+    yield start
+    for server in servers:
+        server.shutdown()
+        server.server_close()
+
+
+@pytest.fixture(scope="session")
+def tiny_gpt2(tmp_path_factory):
+    import tiny
+
+    return tiny.save(tmp_path_factory.mktemp("gpt2"), "gpt2", max_position_embeddings=256)
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    import tiny
+
+    return tiny.save(
+        tmp_path_factory.mktemp("bert"), "bert", "AutoModelForMaskedLM", max_position_embeddings=256
+    )
+
+
+@pytest.fixture(scope="session")
+def tiny_t5(tmp_path_factory):
+    import tiny
+
+    return tiny.save(tmp_path_factory.mktemp("t5"), "t5", "AutoModelForSeq2SeqLM", **tiny.T5)

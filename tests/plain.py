@@ -1,0 +1,55 @@
+"""The scoring rules done the slow and obvious way. It shares no code with the product."""
+
+import torch
+import transformers
+
+
+class Plain:
+    def __init__(self, name, auto_class, **options):
+        self.tokenizer = transformers.AutoTokenizer.from_pretrained(name)
+        self.model = (
+            getattr(transformers, auto_class).from_pretrained(name, dtype=torch.float32, **options).eval()
+        )
+
+    def ids(self, text, special=False):
+        return self.tokenizer(text, add_special_tokens=special)["input_ids"]
+
+    @torch.no_grad()
+    def log_probs(self, ids, **more):
+        more = {key: torch.tensor([value]) for key, value in more.items()}
+        return self.model(input_ids=torch.tensor([ids]), use_cache=False, **more).logits[0].log_softmax(-1)
+
+    def after(self, context, continuation):
+        table = self.log_probs(context + continuation)
+        return sum(table[len(context) - 1 + i, token].item() for i, token in enumerate(continuation))
+
+    def continuation(self, context, text, special=True):
+        return self.after(self.ids(context, special), self.ids(text))
+
+    def sentence(self, text, start="<|endoftext|>"):
+        return self.after([self.tokenizer.convert_tokens_to_ids(start)], self.ids(text))
+
+    def pll(self, text, whole_words=True):
+        encoding = self.tokenizer(text)
+        ids, words, total = encoding["input_ids"], encoding.word_ids(), 0
+        for i in range(1, len(ids) - 1):
+            hide = [j == i or (whole_words and j > i and words[j] == words[i]) for j in range(len(ids))]
+            copy = [
+                self.tokenizer.mask_token_id if hidden else t for t, hidden in zip(ids, hide, strict=True)
+            ]
+            total += self.log_probs(copy)[i, ids[i]].item()
+        return total
+
+    def fill(self, before, word, after):
+        """`before` ends without a space, and `word` starts with one."""
+        left, pieces, right = self.ids(before, True)[:-1], self.ids(word), self.ids(after, True)[1:]
+        total = 0
+        for i, piece in enumerate(pieces):
+            copy = left + pieces[:i] + [self.tokenizer.mask_token_id] * (len(pieces) - i) + right
+            total += self.log_probs(copy)[len(left) + i, piece].item()
+        return total
+
+    def target(self, source, text, lead=()):
+        lead, pieces = [self.model.config.decoder_start_token_id, *lead], self.ids(text)
+        table = self.log_probs(self.ids(source, True), decoder_input_ids=lead + pieces)
+        return sum(table[len(lead) - 1 + i, piece].item() for i, piece in enumerate(pieces))

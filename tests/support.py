@@ -1,0 +1,82 @@
+"""Helpers that several test files share."""
+
+import json
+import sys
+import zlib
+from pathlib import Path
+
+from grounded_bench import evaluate, hookimpl, registry
+from grounded_bench.backend import Backend, BackendSettings
+from grounded_bench.requests import Response
+
+COMMAND = [sys.executable, "-m", "grounded_bench"]
+SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+GPT2 = "openai-community/gpt2"
+BERT = "google-bert/bert-base-uncased"
+ROBERTA = "FacebookAI/roberta-base"
+FLAN = "google/flan-t5-small"
+
+
+def run(task, model="hf", **options):
+    """A task's result and samples, read back from disk. `task` is a name or a task's folder."""
+    if isinstance(task, Path):
+        task, options = task.name, {**options, "include_path": task}
+    [result] = evaluate(task, model, **options).values()
+    folder = Path(options.get("output_path", "results"), result["folder"])
+    assert json.loads((folder / "results.json").read_text()) == result
+    return result, [json.loads(line) for line in (folder / "samples.jsonl").read_text().splitlines()]
+
+
+def load(pretrained, batch_size=None, backend="hf", **args):
+    return registry.backend(backend)(
+        BackendSettings({"pretrained": str(pretrained), **args}, None, batch_size)
+    )
+
+
+def answer(backend, requests):
+    found = {request: response for batch in backend.respond(requests) for request, response in batch.items()}
+    return [found[request] for request in requests]
+
+
+def scores(responses):
+    return [score for response in responses for score in response.scores]
+
+
+def record_passes(backend):
+    """A list that grows by the shape of each forward pass's input."""
+    shapes = []
+    backend.engine.scorer.forward.model.register_forward_pre_hook(
+        lambda _, args, kwargs: shapes.append(
+            tuple(kwargs.get("input_ids", kwargs.get("decoder_input_ids")).shape)
+        ),
+        with_kwargs=True,
+    )
+    return shapes
+
+
+class Scripted(Backend):
+    """Scores by a function that a test sets: known outcomes for the statistics, or a fault."""
+
+    name = "scripted"
+
+    def __init__(self):
+        self.score = lambda text, option: -zlib.crc32(f"{text}|{option}".encode()) / 2**30 - 1
+        self.asked = []
+
+    @hookimpl
+    def register_backends(self, register):
+        register("scripted", lambda settings: self)
+
+    def identity(self):
+        return {}
+
+    def refusal(self, request):
+        return None
+
+    def respond(self, requests):
+        for request in requests:
+            answers = getattr(request, "answers", None)
+            text, options = (request.text, answers) if answers else ("", (request.text,))
+            values = tuple(self.score(text, option) for option in options)
+            self.asked.append(request)
+            yield {request: Response(text, options, values, (1,) * len(options), "script")}

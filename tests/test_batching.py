@@ -1,0 +1,111 @@
+"""Batches: their layout, their budget, and that they change no score."""
+
+import random
+
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from grounded_bench import BenchError
+from grounded_bench.requests import Choice, Sentence
+from grounded_bench_hf.batching import Budget, tree_batches
+from grounded_bench_hf.forward import lay_out, tree_mask
+from grounded_bench_hf.probes import Input
+from support import answer, load, record_passes, scores
+
+TEXTS = [
+    f"The {a} chased the {b}{'.' * (len(a) % 3)}"
+    for a in ("cat", "mouse", "snorkeler", "grass")
+    for b in "abcdefg"
+]
+REQUESTS = [*map(Sentence, TEXTS), *(Choice(text, ("Yes", "not red")) for text in TEXTS)]
+
+
+@given(
+    st.sets(st.lists(st.integers(0, 2), min_size=1, max_size=8).map(tuple), min_size=1, max_size=30),
+    st.integers(8, 60),
+    st.integers(1, 40),
+)
+def test_each_token_in_a_tree_sees_exactly_its_own_prefix(sequences, tokens, most):
+    inputs, seen = [Input(sequence) for sequence in sequences], []
+    for batch in tree_batches(inputs, Budget(tokens, most), widest=24, hidden_size=32):
+        layout = lay_out(batch, filler=9)
+        width, visible = layout.tokens.shape[1], tree_mask(layout.ends, torch.float32)[:, 0] == 0
+        assert layout.tokens.numel() <= tokens
+        assert width <= 24
+        assert len(batch.inputs) <= most
+        assert visible.any(-1).all(), "a cell that sees nothing makes NaN"
+        for each in batch.inputs:
+            for depth, cell in enumerate(layout.cells[each]):
+                row, column = divmod(cell, width)
+                assert tuple(layout.tokens[row, visible[row, column]].tolist()) == each.tokens[: depth + 1]
+                assert layout.positions[row, column] == depth
+        seen += batch.inputs
+    assert sorted(seen) == sorted(inputs)
+
+
+@pytest.mark.parametrize("model", ["tiny_gpt2", "tiny_bert", "tiny_t5"])
+def test_pitfall_6_batch_size_order_and_neighbours_change_no_score(request, model, monkeypatch):
+    folder = request.getfixturevalue(model)
+    requests = REQUESTS[len(TEXTS) :] if model == "tiny_t5" else REQUESTS
+    expected = dict(zip(requests, answer(load(folder, batch_size=1), requests), strict=True))
+    assert {response.details["path"] for response in expected.values()} == {"one_at_a_time"}
+    monkeypatch.setattr("grounded_bench_hf.engine.WINDOW", 17)
+    for seed, options in enumerate([{}, {"batch_size": 3}, {"max_batch_tokens": 40}, {"prefix_tree": False}]):
+        some = random.Random(seed).sample(requests, len(requests) - 5 * seed)
+        found = answer(load(folder, **options), some)
+        assert scores(found) == pytest.approx(scores(expected[each] for each in some), abs=1e-3)
+        assert not any(response.warnings for response in found)
+
+
+def test_a_shared_prefix_is_computed_once(tiny_gpt2):
+    backend = load(tiny_gpt2)
+    shapes = record_passes(backend)
+    answer(
+        backend,
+        [Choice("The cat chased the mouse. " * 10 + letter, ("Yes", "No")) for letter in "abcdefghij"],
+    )
+    [packed] = [shape for shape in shapes if shape[1] > 70]
+    assert packed[0] * packed[1] < 85
+
+
+def test_pitfall_10_masked_copies_obey_the_token_budget(tiny_bert):
+    backend = load(tiny_bert, max_batch_tokens=100)
+    shapes = record_passes(backend)
+    [response] = answer(backend, [Sentence("The cat chased the mouse." + " Is it true?" * 6)])
+    assert sum(rows for rows, _ in shapes) >= response.tokens[0] == 30
+    assert 50 < max(rows * width for rows, width in shapes) <= 100
+
+
+def starve(backend, most):
+    """Make passes of more than `most` tokens run out of memory, from the third such pass on."""
+    large = []
+
+    def hook(_, args, kwargs):
+        if kwargs["input_ids"].numel() > most:
+            large.append(kwargs["input_ids"].numel())
+            if len(large) > 2:
+                raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    backend.engine.scorer.forward.model.register_forward_pre_hook(hook, with_kwargs=True)
+    return large
+
+
+@pytest.mark.parametrize("model", ["tiny_gpt2", "tiny_bert"])
+def test_pitfall_10_running_out_of_memory_shrinks_the_batch_and_loses_nothing(request, model):
+    folder = request.getfixturevalue(model)
+    backend = load(folder, max_batch_tokens=64)
+    large = starve(backend, 30)
+    batches = list(backend.respond(REQUESTS))
+    assert len(large) > 2
+    assert sum(map(len, batches)) == len(REQUESTS)
+    found = {request: response for batch in batches for request, response in batch.items()}
+    assert scores(map(found.get, REQUESTS)) == pytest.approx(scores(answer(load(folder), REQUESTS)), abs=1e-3)
+
+
+def test_out_of_memory_on_a_single_text_is_a_clear_error(tiny_gpt2):
+    backend = load(tiny_gpt2)
+    starve(backend, 1)
+    with pytest.raises(BenchError, match="even for one text"):
+        answer(backend, REQUESTS)

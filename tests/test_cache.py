@@ -1,0 +1,137 @@
+import shutil
+import signal
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import tiny
+from grounded_bench import BenchError
+from grounded_bench_hf.backend import HFBackend
+from support import COMMAND, run
+
+
+@pytest.fixture
+def computed(monkeypatch):
+    """The requests that reach the real backend."""
+    seen, respond = [], HFBackend.respond
+    monkeypatch.setattr(
+        HFBackend, "respond", lambda self, requests: seen.extend(requests) or respond(self, requests)
+    )
+    return seen
+
+
+def stored(cache):
+    try:
+        with closing(sqlite3.connect(f"file:{cache}/responses.sqlite?mode=rw", uri=True)) as db:
+            return db.execute("SELECT count(*) FROM responses").fetchone()[0]
+    except sqlite3.OperationalError:
+        return 0
+
+
+def test_a_rerun_gives_the_same_result_and_imports_no_model_library(make_task, tiny_gpt2):
+    task, args = make_task(), f"pretrained={tiny_gpt2}"
+    first, samples = run(task, model_args=args)
+    code = (
+        "import sys, grounded_bench\n"
+        f"grounded_bench.evaluate('kitchen', model_args={args!r}, include_path={str(task)!r})\n"
+        "assert not {'torch', 'transformers'} & sys.modules.keys()"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+    again, same = run(task, model_args=args)
+    again["provenance"]["created"] = first["provenance"]["created"]
+    assert (again, same) == (first, samples)
+
+
+def test_pitfall_20_whatever_can_change_a_score_misses(tmp_path, make_task, computed):
+    folder = tiny.save(tmp_path / "model", "gpt2")
+
+    def misses(task, **args):
+        computed.clear()
+        run(task, model_args={"pretrained": str(folder), **args})
+        return len(computed)
+
+    assert [misses(make_task()), misses(make_task())] == [8, 0]
+    assert misses(make_task(name="renamed")) == 0
+    assert misses(make_task(prompts={"plain": "{{ claim }} True?", "new": "{{ claim }} Right?"})) == 4
+    assert misses(make_task(choices=["Yes", "No", "Maybe"])) == 8
+    assert misses(make_task(), dtype="bfloat16") == 8
+    assert misses(make_task(), start_token="<s>") == 8
+    assert misses(make_task(), pretrained=str(tiny.save(tmp_path / "other", "gpt2", seed=1))) == 8
+    shutil.copy2(tmp_path / "other" / "model.safetensors", folder)
+    assert misses(make_task()) == 8
+
+
+def test_pitfall_20_a_hub_model_is_keyed_by_the_commit_that_its_revision_names(
+    tmp_path, monkeypatch, make_task, computed
+):
+    repository = tmp_path / "hub" / "models--lab--model"
+    for seed, commit in enumerate(["a" * 40, "b" * 40]):
+        tiny.save(repository / "snapshots" / commit, "gpt2", seed=seed)
+    (repository / "refs").mkdir()
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+
+    def at(main, **args):
+        (repository / "refs" / "main").write_text(main * 40)
+        computed.clear()
+        result, samples = run(make_task(), model_args={"pretrained": "lab/model", **args})
+        return result["provenance"]["model"]["revision"][0], len(computed), samples[0]["scores"]
+
+    old, new, pinned = at("a"), at("b"), at("b", revision="a" * 40)
+    assert [old[:2], new[:2], pinned[:2]] == [("a", 8), ("b", 8), ("a", 0)]
+    assert old[2] == pinned[2] != new[2]
+    with pytest.raises(BenchError, match="Cannot find the model 'lab/modle'"):
+        at("a", pretrained="lab/modle")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
+def test_pitfall_21_a_stopped_run_resumes_with_only_the_rest(tmp_path, tiny_gpt2, computed, stop):
+    args, cache = f"pretrained={tiny_gpt2}", tmp_path / "cache"
+    flags = ["--tasks", "implica_fresh", "--model_args", args, "--batch_size", "2"]
+    with subprocess.Popen(
+        [*COMMAND, *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as process:
+        while stored(cache) < 20 and process.poll() is None:
+            time.sleep(0.02)
+        process.send_signal(stop)
+        _, errors = process.communicate()
+    kept = stored(cache)
+    if stop == signal.SIGINT:
+        assert process.returncode == 130
+        assert "run the same command to resume" in errors
+        assert "Traceback" not in errors
+    assert not list(Path("results").rglob("*.json*"))
+
+    resumed, samples = run("implica_fresh", model_args=args)
+    assert 20 <= kept < len(samples)
+    assert len(computed) == len(samples) - kept
+    assert resumed["by_prompt"] == run("implica_fresh", model_args=args, no_cache=True)[0]["by_prompt"]
+
+
+def test_no_cache_neither_reads_nor_writes(tmp_path, make_task, scripted):
+    run(make_task(), "scripted", no_cache=True)
+    assert not (tmp_path / "cache").exists()
+    run(make_task(), "scripted")
+    run(make_task(), "scripted", no_cache=True)
+    assert len(scripted.asked) == 3 * 8
+
+
+def test_a_score_that_is_not_finite_is_never_cached(tmp_path, make_task, scripted):
+    scripted.score = lambda text, option: float("nan") if "wet" in text else -1.0
+    with pytest.raises(BenchError, match="item '4'"):
+        run(make_task(), "scripted")
+    assert stored(tmp_path / "cache") == 6
+
+
+def test_a_damaged_cache_is_named_and_left_alone(tmp_path, make_task, scripted):
+    file = tmp_path / "cache" / "responses.sqlite"
+    file.parent.mkdir()
+    file.write_text("not a database, whatever its name")
+    with pytest.raises(BenchError, match=f"Cannot use the cache {file}.*--no_cache"):
+        run(make_task(), "scripted")
+    assert file.read_text() == "not a database, whatever its name"

@@ -1,0 +1,86 @@
+"""Seeded simulations: the 95% intervals cover the truth about 95% of the time.
+
+An answer is right when a latent normal variable is positive, so the true accuracy is known exactly.
+"""
+
+import itertools
+
+import numpy as np
+import pytest
+from scipy.stats import norm, rankdata
+
+from grounded_bench.stats.intervals import bootstrap_interval, mean_interval
+from grounded_bench.stats.metrics import _ranker
+
+RUNS = 1500
+EFFECTS = {  # The SDs of the item, prompt and interaction effects.
+    "items_dominate": (2.0, 0.2, 0.5),
+    "mixed": (1.0, 0.3, 1.0),
+    "prompts_matter": (1.0, 0.6, 0.7),
+    "noise_dominates": (0.3, 0.05, 1.0),
+}
+
+
+def outcomes(rng, truth, n, k, effects, cluster_size=1):
+    item, prompt, interaction = effects
+    latent = norm.ppf(np.reshape(truth, (-1, 1))) * np.linalg.norm(effects) + prompt * rng.normal(size=k)
+    items = item * rng.normal(size=(n // cluster_size, 1)).repeat(cluster_size, axis=0)
+    return (latent + items + interaction * rng.normal(size=(n, k)) > 0).astype(float)
+
+
+def coverage(truth, interval, runs=RUNS):
+    return np.mean([low <= truth <= high for low, high in (interval() for _ in range(runs))])
+
+
+@pytest.mark.parametrize("effects", EFFECTS)
+@pytest.mark.parametrize(("n", "k"), list(itertools.product([38, 600], [5, 13])))
+def test_interval_of_an_accuracy(effects, n, k):
+    rng, covered = np.random.default_rng(0), {}
+    for truth in (0.5, 0.7, 0.85, 0.9):
+        covered[truth] = coverage(
+            truth, lambda p=truth: mean_interval(outcomes(rng, p, n, k, EFFECTS[effects]), range(n), [0] * n)
+        )
+    print(f"coverage {effects} n={n} k={k}:", *(f"{p}: {share:.3f}" for p, share in covered.items()))
+    assert covered.pop(0.9) >= 0.91
+    assert all(0.93 <= share <= 0.99 for share in covered.values())
+
+
+def test_clusters_are_needed_and_suffice():
+    rng, n = np.random.default_rng(0), 240
+
+    def interval(clusters):
+        return mean_interval(outcomes(rng, 0.7, n, 6, (2.0, 0.1, 0.5), cluster_size=4), clusters, [0] * n)
+
+    assert 0.93 <= coverage(0.7, lambda: interval([i // 4 for i in range(n)])) <= 0.99
+    assert coverage(0.7, lambda: interval(range(n))) < 0.85
+
+
+def test_interval_of_a_mean_over_unequal_classes():
+    rng, sizes, truths = np.random.default_rng(0), [120, 40, 20], [0.95, 0.1, 0.6]
+    classes, by_item = np.repeat(range(3), sizes).tolist(), np.repeat(truths, sizes)
+    share = coverage(
+        np.mean(truths),
+        lambda: mean_interval(outcomes(rng, by_item, 180, 8, EFFECTS["mixed"]), range(180), classes),
+    )
+    assert 0.93 <= share <= 0.99
+
+
+def test_interval_of_an_auroc():
+    rng, n, k = np.random.default_rng(0), 80, 5
+    positive = np.arange(n) < n / 2
+
+    def interval():
+        signal = positive[:, None] * (1 + 0.3 * rng.normal(size=k))
+        values = signal + 0.8 * rng.normal(size=(n, 1)) + 0.6 * rng.normal(size=(n, k))
+        rankers = [_ranker(column) for column in values.T]
+        assert rankers[0](np.ones((1, n)))[0] + 0.5 == pytest.approx(rankdata(values[:, 0]))
+
+        def auroc(weights):
+            yes, no = weights @ positive, weights @ ~positive
+            return np.column_stack(
+                [((weights * r(weights)) @ positive - yes**2 / 2) / (yes * no) for r in rankers]
+            )
+
+        return bootstrap_interval(auroc, range(n))
+
+    assert 0.93 <= coverage(norm.cdf(1 / np.sqrt(2 + 0.3**2)), interval, runs=400) <= 0.99
