@@ -1,0 +1,83 @@
+"""Rerun every reference figure without the cache, and fail if one is missed.
+
+python benchmarks/reproduce.py [--kauf_scores FILE] [--data_dir DIR]
+
+FILE holds Kauf et al.'s PLL-word-l2r scores of the EventsRev sentences for bert-large-cased, a line each:
+index, sentence and score, separated by tabs. docs/reproduction.md says where to find it.
+"""
+
+import argparse
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from grounded_bench import evaluate
+from grounded_bench.results import Result, read_result
+from grounded_bench.samples import Sample
+
+BERT, BERT_LARGE, GPT2 = (
+    "google-bert/bert-base-uncased",
+    "google-bert/bert-large-cased",
+    "openai-community/gpt2",
+)
+MEMORY_COLORS = [39, 35, 43, 15, 17, 19, 41, 40, 34, 20, 19, 18, 17]
+EVENTS = {BERT: [119, 101, 337, 29], GPT2: [123, 91, 335, 25]}
+
+
+def run(
+    tasks: str, model: str, prompts: str | None, data_dir: str | None
+) -> list[tuple[Result, list[Sample]]]:
+    with tempfile.TemporaryDirectory() as output:
+        results = evaluate(
+            tasks,
+            model_args={"pretrained": model},
+            prompts=prompts,
+            data_dir=data_dir,
+            output_path=output,
+            no_cache=True,
+        )
+        return [read_result(Path(output, result["folder"])) for result in results.values()]
+
+
+def checks(kauf_scores: Path | None, data_dir: str | None) -> Iterator[tuple[str, bool]]:
+    lines = kauf_scores.read_text(encoding="utf-8").splitlines() if kauf_scores else []
+    published = {sentence: float(score) for _, sentence, score, *_ in (line.split("\t") for line in lines)}
+
+    [(colors, _)] = run("memory_colors", BERT, None, data_dir)
+    counts = [round(share * colors.n_items) for share in colors.by_prompt.values()]
+    yield f"Memory Colors, {BERT}: {counts}, expected {MEMORY_COLORS}", counts == MEMORY_COLORS
+
+    for model, expected in EVENTS.items():
+        results = run("events_adapt,dtfit,events_rev", model, "bare", data_dir)
+        figures = [
+            f for result, _ in results for name, f in result.metrics.items() if name.startswith("bare")
+        ]
+        counts = [round(figure.mean * figure.n_items) for figure in figures]
+        yield f"AI, AAN, DTFit, EventsRev, {model}: {counts}, expected {expected}", counts == expected
+
+    [(large, samples)] = run("events_rev", BERT_LARGE, "bare", data_dir)
+    count = round(large.mean * large.n_items)
+    yield f"EventsRev, {BERT_LARGE}: {count}, expected 34", count == 34
+    if not kauf_scores:
+        print("Per-sentence scores were not compared: that needs --kauf_scores.")
+        return
+    gaps = [
+        abs(score - published[text]) for s in samples for text, score in zip(s.choices, s.scores, strict=True)
+    ]
+    yield f"EventsRev, {BERT_LARGE}: {len(gaps)} scores, largest difference {max(gaps):.1e}", max(gaps) < 1e-3
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("--kauf_scores", type=Path, metavar="FILE")
+    parser.add_argument("--data_dir", metavar="DIR")
+    args = parser.parse_args()
+    missed = 0
+    for text, met in checks(args.kauf_scores, args.data_dir):
+        print("ok    " if met else "MISSED", text, flush=True)
+        missed += not met
+    return missed
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())
