@@ -106,7 +106,8 @@ def plain_scores(folder, **options):
 
 @pytest.mark.parametrize("attention", [None, "eager"])
 @pytest.mark.parametrize("case", CASES)
-def test_causal_architecture_is_exact_on_its_expected_path(tmp_path, case, attention):
+def test_causal_architecture_is_exact_on_its_expected_path(tmp_path, monkeypatch, case, attention):
+    monkeypatch.setattr("grounded_bench_hf.attention.SMALLEST_BLOCK", 5)
     model_type, changes, paths = CASES[case]
     folder = tiny.save(tmp_path / "model", model_type, **changes)
     responses = answer(load(folder, attn_implementation=attention), REQUESTS)

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from grounded_bench import BenchError
 from grounded_bench.requests import Choice, Sentence
+from grounded_bench_hf.attention import ancestors
 from grounded_bench_hf.batching import Budget, tree_batches
-from grounded_bench_hf.forward import lay_out, tree_mask
+from grounded_bench_hf.forward import lay_out
 from grounded_bench_hf.probes import Input
 from support import answer, load, record_passes, scores
 
@@ -29,9 +30,9 @@ REQUESTS = [*map(Sentence, TEXTS), *(Choice(text, ("Yes", "not red")) for text i
 )
 def test_each_token_in_a_tree_sees_exactly_its_own_prefix(sequences, tokens, most):
     inputs, seen = [Input(sequence) for sequence in sequences], []
-    for batch in tree_batches(inputs, Budget(tokens, most), widest=24, hidden_size=32):
+    for batch in tree_batches(inputs, Budget(tokens, most), widest=24, attention_cost=0.01):
         layout = lay_out(batch, filler=9)
-        width, visible = layout.tokens.shape[1], tree_mask(layout.ends, torch.float32)[:, 0] == 0
+        width, visible = layout.tokens.shape[1], ancestors(layout.ends)
         assert layout.tokens.numel() <= tokens
         assert width <= 24
         assert len(batch.inputs) <= most

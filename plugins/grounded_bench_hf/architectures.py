@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from grounded_bench_hf.attention import can_attend_in_blocks
+
 TREE_TYPES = frozenset(
     {
         *("gpt2", "gpt_neo", "gpt_neox", "gptj", "opt", "falcon"),
@@ -18,6 +20,8 @@ class TreeLimits:
     """The longest text that may join a tree."""
     width: int
     """The most tokens in one packed row."""
+    attention_cost: float
+    """What each further cell in a row adds to a token's work, as a share of the rest."""
 
 
 def tree_limits(model: Any) -> TreeLimits | None:
@@ -34,7 +38,8 @@ def tree_limits(model: Any) -> TreeLimits | None:
     if config.model_type == "gpt_neo":  # Its local window counts places in the row, not positions.
         width = min(width, config.window_size)
     # The tree's mask replaces the sliding window's, which is the same only for texts that fit the window.
-    return TreeLimits(depth=min(width, getattr(config, "sliding_window", None) or width), width=width)
+    depth = min(width, getattr(config, "sliding_window", None) or width)
+    return TreeLimits(depth, width, 0 if can_attend_in_blocks(model) else 0.4 / config.hidden_size)
 
 
 def rope_thresholds(config: Any) -> list[int]:

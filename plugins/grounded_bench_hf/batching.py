@@ -56,19 +56,20 @@ def padded_batches(inputs: Sequence[Input], budget: Budget, bidirectional: bool)
         yield from _stacked(PADDED, [Row([each], size(each)) for each in group], budget)
 
 
-def tree_batches(inputs: Sequence[Input], budget: Budget, widest: int, hidden_size: int) -> Iterator[Batch]:
+def tree_batches(
+    inputs: Sequence[Input], budget: Budget, widest: int, attention_cost: float
+) -> Iterator[Batch]:
     """Rows in which sorted inputs share their prefixes.
 
-    A wide row repeats fewer prefixes, but each of its tokens attends over more cells. The width with the
-    least estimated work wins: attending over 2.5 x `hidden_size` cells costs about as much as the rest
-    of a token's pass.
+    A wide row repeats fewer prefixes, but each of its tokens may attend over more cells, at
+    `attention_cost` a cell (as a share of the rest of its pass). The width with the least work wins.
     """
     ordered = sorted(inputs)
     shared = [0, *(shared_length(a.tokens, b.tokens) for a, b in pairwise(ordered))]
     widths = {min(width, widest, budget.tokens) for width in ROW_WIDTHS}
     rows = min(
         (list(_packed(ordered, shared, width, budget.inputs)) for width in sorted(widths)),
-        key=lambda rows: sum(row.width * (2.5 * hidden_size + row.width) for row in rows),
+        key=lambda rows: sum(row.width * (1 + attention_cost * row.width) for row in rows),
     )
     return _stacked(TREE, sorted(rows, key=lambda row: row.width), budget)
 

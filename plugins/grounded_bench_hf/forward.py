@@ -2,12 +2,14 @@
 
 import inspect
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from grounded_bench_hf.attention import ancestors, tree_mask
 from grounded_bench_hf.batching import PLAIN, TREE, Batch
 from grounded_bench_hf.probes import Input, Probe, Tokens, shared_length
 
@@ -50,14 +52,6 @@ def lay_out(batch: Batch, filler: int) -> Layout:
     return Layout(torch.tensor(tokens), torch.tensor(positions), torch.tensor(ends), cells)
 
 
-def tree_mask(ends: Tensor, dtype: torch.dtype) -> Tensor:
-    """Shows each cell itself and its ancestors. Additive, since eager attention adds whatever it gets."""
-    column = torch.arange(ends.shape[1], device=ends.device)
-    visible = (column[:, None] >= column) & (column[:, None] < ends[:, None, :])
-    mask = torch.zeros(visible.shape, dtype=dtype, device=ends.device)
-    return mask.masked_fill_(~visible, torch.finfo(dtype).min)[:, None]
-
-
 class Forward:
     def __init__(self, model: Any) -> None:
         self.model = model
@@ -95,21 +89,21 @@ class Forward:
             narrowed = True
             return (args[0].flatten(0, 1)[cells.to(args[0].device)][None], *args[1:])
 
-        head = self.model.get_output_embeddings() if batch.path != PLAIN else None
-        hook = head.register_forward_pre_hook(narrow) if head is not None else None
-        try:
-            logits: Tensor = self.model(**self._arguments(batch, layout), **self._fixed).logits.flatten(0, 1)
-        finally:
-            if hook:
-                hook.remove()
+        with ExitStack() as stack:
+            if batch.path != PLAIN and (head := self.model.get_output_embeddings()) is not None:
+                stack.enter_context(head.register_forward_pre_hook(narrow))
+            arguments = self._arguments(batch, layout)
+            if batch.path == TREE:
+                visible, depth = ancestors(layout.ends.to(self.model.device)), int(layout.positions.max())
+                arguments["attention_mask"] = stack.enter_context(tree_mask(self.model, visible, depth))
+            logits: Tensor = self.model(**arguments, **self._fixed).logits.flatten(0, 1)
         return logits if narrowed else logits[cells.to(logits.device)]
 
     def _arguments(self, batch: Batch, layout: Layout) -> dict[str, Any]:
         device = self.model.device
         tokens = layout.tokens.to(device)
         if batch.path == TREE:
-            mask = tree_mask(layout.ends.to(device), self.model.dtype)
-            return {"input_ids": tokens, "position_ids": layout.positions.to(device), "attention_mask": mask}
+            return {"input_ids": tokens, "position_ids": layout.positions.to(device)}
         if not batch.inputs[0].source:
             return {"input_ids": tokens, "attention_mask": torch.ones_like(tokens)}
         sources: dict[Tokens, int] = {}

@@ -68,8 +68,7 @@ class Scorer:
         batches: list[Batch] = []
         for (in_tree, _), group in groups.items():
             if in_tree and self._limits:
-                hidden_size = self.forward.model.config.get_text_config().hidden_size
-                batches += tree_batches(group, self._budget, self._limits.width, hidden_size)
+                batches += tree_batches(group, self._budget, self._limits.width, self._limits.attention_cost)
             else:
                 batches += padded_batches(group, self._budget, self._bidirectional)
         return batches
