@@ -62,7 +62,9 @@ def checks(kauf_scores: Path | None, data_dir: str | None) -> Iterator[tuple[str
         print("Per-sentence scores were not compared: that needs --kauf_scores.")
         return
     gaps = [
-        abs(score - published[text]) for s in samples for text, score in zip(s.choices, s.scores, strict=True)
+        abs(score - published[text])
+        for s in samples
+        for text, score in zip(s.choices, s.scores or (), strict=True)
     ]
     yield f"EventsRev, {BERT_LARGE}: {len(gaps)} scores, largest difference {max(gaps):.1e}", max(gaps) < 1e-3
 

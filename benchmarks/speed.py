@@ -14,7 +14,7 @@ from lm_eval.models.huggingface import HFLM
 
 from grounded_bench.backend import BackendSettings
 from grounded_bench.folders import data_folder
-from grounded_bench.job import Job
+from grounded_bench.job import Job, Scope
 from grounded_bench.requests import Request, Response
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.task import Task
@@ -53,14 +53,14 @@ def main() -> None:
     args = parser.parse_args()
 
     task = Task(Catalog().resolve([args.task])[0])
-    requests = Job(task, list(task.spec.prompts), data_folder(args.data_dir), args.limit, seed=0).requests
+    requests = Job(task, list(task.spec.prompts), Scope(data_folder(args.data_dir), args.limit)).requests()
     print(f"{args.task} on {args.pretrained}: {len(requests)} requests, {torch.get_num_threads()} threads")
 
     ours = {}
     ours["grounded-bench"], responses = time_ours(args.pretrained, args.device, requests)
     with patch("grounded_bench_hf.loading.use_fast_kernels"):
         ours["the same on torch's default kernels"], _ = time_ours(args.pretrained, args.device, requests)
-    scores = [score for response in responses for score in response.scores]
+    scores = [score for response in responses for score in response.scores or ()]
 
     peer = []
     for batch_size in map(int, args.batch_sizes.split(",")):

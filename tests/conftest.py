@@ -122,3 +122,11 @@ def tiny_t5(tmp_path_factory):
     import tiny
 
     return tiny.save(tmp_path_factory.mktemp("t5"), "t5", "AutoModelForSeq2SeqLM", **tiny.T5)
+
+
+@pytest.fixture(scope="session")
+def tiny_llava(tmp_path_factory):
+    import tiny_vision
+
+    tiny_vision.save(folder := tmp_path_factory.mktemp("llava"), "llava")
+    return folder

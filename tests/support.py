@@ -11,6 +11,7 @@ from grounded_bench.requests import Response
 
 COMMAND = [sys.executable, "-m", "grounded_bench"]
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"
 GPT2 = "openai-community/gpt2"
 BERT = "google-bert/bert-base-uncased"
 ROBERTA = "FacebookAI/roberta-base"
@@ -58,6 +59,7 @@ class Scripted(Backend):
     """Scores by a function that a test sets: known outcomes for the statistics, or a fault."""
 
     name = "scripted"
+    sees = True
 
     def __init__(self):
         self.score = lambda text, option: -zlib.crc32(f"{text}|{option}".encode()) / 2**30 - 1
@@ -75,6 +77,7 @@ class Scripted(Backend):
 
     def respond(self, requests):
         for request in requests:
+            self.current = request
             answers = getattr(request, "answers", None)
             text, options = (request.text, answers) if answers else ("", (request.text,))
             values = tuple(self.score(text, option) for option in options)

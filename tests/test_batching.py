@@ -31,7 +31,7 @@ REQUESTS = [*map(Sentence, TEXTS), *(Choice(text, ("Yes", "not red")) for text i
 def test_each_token_in_a_tree_sees_exactly_its_own_prefix(sequences, tokens, most):
     inputs, seen = [Input(sequence) for sequence in sequences], []
     for batch in tree_batches(inputs, Budget(tokens, most), widest=24, attention_cost=0.01):
-        layout = lay_out(batch, filler=9)
+        layout = lay_out(batch)
         width, visible = layout.tokens.shape[1], ancestors(layout.ends)
         assert layout.tokens.numel() <= tokens
         assert width <= 24

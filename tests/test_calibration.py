@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm, rankdata
 
-from grounded_bench.stats.intervals import bootstrap_interval, mean_interval
+from grounded_bench.stats.intervals import bootstrap_interval, difference_interval, mean_interval
 from grounded_bench.stats.metrics import _ranker
 
 RUNS = 1500
@@ -84,3 +84,20 @@ def test_interval_of_an_auroc():
         return bootstrap_interval(auroc, range(n))
 
     assert 0.93 <= coverage(norm.cdf(1 / np.sqrt(2 + 0.3**2)), interval, runs=400) <= 0.99
+
+
+@pytest.mark.parametrize(("n", "k"), [(38, 5), (600, 8), (200, 1)])
+@pytest.mark.parametrize("gain", [0, 0.15])
+def test_interval_of_a_paired_difference(n, k, gain):
+    rng, scale = np.random.default_rng(0), np.linalg.norm([1, 0.5, 0.2, 0.7])
+
+    def interval():
+        shared = rng.normal(size=(n, 1))
+        own = [0.5 * rng.normal(size=(n, 1)) + 0.7 * rng.normal(size=(n, k)) for _ in range(2)]
+        own = [each + 0.2 * (rng.normal(size=k) if k > 1 else rng.normal(size=(n, 1))) for each in own]
+        first, second = (
+            norm.ppf(p) * scale + shared + each > 0 for p, each in zip((0.6 + gain, 0.6), own, strict=True)
+        )
+        return difference_interval(first.astype(float) - second, range(n), [0] * n)
+
+    assert 0.93 <= coverage(gain, interval) <= 0.99

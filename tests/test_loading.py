@@ -23,7 +23,7 @@ def edit_config(folder, **changes):
 
 def test_a_checkpoint_without_its_language_head_is_refused(tmp_path):
     folder = tiny.save(tmp_path / "model", "bert", "AutoModelForSequenceClassification")
-    with pytest.raises(BenchError, match=r"lacks \d+ of a language model's weights"):
+    with pytest.raises(BenchError, match=r"lacks \d+ of the weights"):
         answer(load(folder), SENTENCES)
 
 
@@ -97,7 +97,7 @@ def test_nan_is_an_error_that_names_the_item(tmp_path, tiny_gpt2, make_task):
     model.transformer.ln_f.weight.data[0] = float("nan")
     model.save_pretrained(folder)
     with pytest.raises(
-        BenchError, match=r"Task kitchen, item '\d', prompt '\w+': the model gave the scores \[nan"
+        BenchError, match=r"Task kitchen, item '\d', prompt '\w+': the model gave the scores \(nan"
     ):
         run(make_task(), model_args={"pretrained": str(folder)})
 

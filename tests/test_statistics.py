@@ -10,6 +10,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.stats import mannwhitneyu, spearmanr
 
 from grounded_bench import BenchError
+from grounded_bench.job import Job, Scope
 from grounded_bench.results import read_result
 from grounded_bench.stats.intervals import mean_interval
 from grounded_bench.stats.summary import Summariser
@@ -84,7 +85,7 @@ def test_a_constant_answer_gets_the_floor_of_a_third_and_a_warning(scripted, wor
 
 def test_mere_relatedness_gets_two_thirds(scripted, tmp_path):
     task = Task(Catalog().tasks["implica_fresh"])
-    trials = task.trials(task.load(tmp_path)[0], list(task.spec.prompts))
+    trials = Job(task, list(task.spec.prompts), Scope(tmp_path)).trials
     related = {t.asked.requests[0].text for t in trials if t.item.tags["relation"] != "unrelated"}
     scripted.score = lambda text, option: always("Yes" if text in related else "No")(text, option)
     result, _ = run("implica_fresh", "scripted")

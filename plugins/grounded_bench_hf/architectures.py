@@ -13,6 +13,21 @@ TREE_TYPES = frozenset(
     }
 )
 
+VISION_TYPES = frozenset(
+    {
+        "llava",
+        "llava_next",
+        "llava_onevision",
+        "idefics3",
+        "smolvlm",
+        "gemma3",
+        "qwen2_vl",
+        "qwen2_5_vl",
+        "qwen3_vl",
+    }
+)
+"""Vision-language models that a tree suits if it suits the language model inside."""
+
 
 @dataclass(frozen=True)
 class TreeLimits:
@@ -27,8 +42,9 @@ class TreeLimits:
 def tree_limits(model: Any) -> TreeLimits | None:
     """None where a tree would be wrong, or is not known to be right."""
     config = model.config.get_text_config()
+    outer, inner = model.config.model_type, config.model_type
     if (
-        config.model_type not in TREE_TYPES
+        not (outer in TREE_TYPES or (outer in VISION_TYPES and inner in {*TREE_TYPES, f"{outer}_text"}))
         or not type(model).__module__.startswith("transformers.")  # Remote code may reuse a type's name.
         or config._attn_implementation not in ("sdpa", "eager")  # The others ignore or refuse a full mask.
         or getattr(config, "alibi", False)  # Its distances come from the place in the row.

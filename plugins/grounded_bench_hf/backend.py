@@ -20,10 +20,20 @@ SCORING_VERSION = 1
 
 
 class HFBackend(Backend):
+    libraries: tuple[str, ...] = ("tokenizers", "torch", "transformers")
+
     def __init__(self, settings: BackendSettings) -> None:
         self._settings = settings
-        self._options = Options.parse_from(settings.args, "--model_args")
+        self._options = self._parse(settings.args)
         self.name = self._options.pretrained
+
+    def _parse(self, args: Mapping[str, Any]) -> Options:
+        return Options.parse_from(args, "--model_args")
+
+    def _engine_class(self) -> type[Engine]:
+        from grounded_bench_hf.engine import Engine
+
+        return Engine
 
     @cached_property
     def _checkpoint(self) -> Checkpoint:
@@ -35,11 +45,8 @@ class HFBackend(Backend):
 
     @cached_property
     def engine(self) -> Engine:
-        from grounded_bench_hf.engine import Engine
-
-        return Engine(
-            self._checkpoint, self._options.model_copy(update={"dtype": self._dtype}), self._settings
-        )
+        options = self._options.model_copy(update={"dtype": self._dtype})
+        return self._engine_class()(self._checkpoint, options, self._settings)
 
     def identity(self) -> dict[str, Any]:
         return {
@@ -50,11 +57,11 @@ class HFBackend(Backend):
                 exclude={"pretrained", "revision", "dtype"}, exclude_defaults=True
             ),
             "scoring_version": SCORING_VERSION,
-            "libraries": {name: version(name) for name in ("tokenizers", "torch", "transformers")},
+            "libraries": {name: version(name) for name in self.libraries},
         }
 
     def refusal(self, request: Request) -> str | None:
-        return self.engine.family.refusal(request)
+        return self.engine.refusal(request)
 
     def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
         return self.engine.respond(requests)

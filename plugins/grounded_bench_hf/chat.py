@@ -1,8 +1,9 @@
 """Finding where, in a chat template, the model's answer begins."""
 
 import re
+from collections.abc import Callable
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from jinja2 import TemplateError
@@ -21,14 +22,18 @@ def _dated(template: str) -> str:
 
 
 def chat_context(tokenizer: Any, text: str) -> str:
-    """The user's turn, and all that the template puts between it and the first letter of the answer.
+    """The user's turn, and all that the template puts between it and the first letter of the answer."""
+    return context_from(partial(render, tokenizer, tokenizer.get_chat_template()), text, content=str)
 
-    The generation prompt alone is not that: it may lack a space or a channel name that a finished
-    assistant turn has, or end inside a thinking block.
+
+def context_from(rendered: Callable[..., str], text: str, content: Callable[[str], Any]) -> str:
+    """The generation prompt alone would not do.
+
+    It may lack a space or a channel name that a finished assistant turn has, or end inside a thinking block.
     """
-    question = [{"role": "user", "content": text}]
-    prompt = _render(tokenizer, question, add_generation_prompt=True)
-    finished, found, _ = _render(tokenizer, [*question, {"role": "assistant", "content": ANSWER}]).partition(
+    question = [{"role": "user", "content": content(text)}]
+    prompt = rendered(question, add_generation_prompt=True)
+    finished, found, _ = rendered([*question, {"role": "assistant", "content": content(ANSWER)}]).partition(
         ANSWER
     )
     # Some templates put an empty thinking block in the generation prompt only.
@@ -37,11 +42,13 @@ def chat_context(tokenizer: Any, text: str) -> str:
     return context + _closer(context, text)
 
 
-def _render(tokenizer: Any, messages: list[dict[str, str]], **options: bool) -> str:
+def render(renderer: Any, template: str, messages: list[dict[str, Any]], **options: bool) -> str:
+    """`renderer` is a tokenizer or a processor."""
+    if "enable_thinking" in template:
+        options["enable_thinking"] = False
     try:
-        template = _dated(tokenizer.get_chat_template())
-        rendered: str = tokenizer.apply_chat_template(
-            messages, chat_template=template, tokenize=False, enable_thinking=False, **options
+        rendered: str = renderer.apply_chat_template(
+            messages, chat_template=_dated(template), tokenize=False, **options
         )
     except (TemplateError, TypeError, ValueError) as error:
         raise BenchError(

@@ -62,5 +62,5 @@ def _hash_folder(folder: Path, cache_dir: Path | None) -> str:
     digest = hash_json({path.name: hash_file(path) for path in files})
     if memo:
         memo.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(memo, [digest])
+        write_atomically(memo, [digest.encode()])
     return digest

@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 from grounded_bench.backend import BackendSettings
-from grounded_bench.requests import Request, Response
+from grounded_bench.requests import Choice, Request, Response
 from grounded_bench_hf import loading
 from grounded_bench_hf.checkpoint import Checkpoint
 from grounded_bench_hf.families import family_of
+from grounded_bench_hf.families.base import Family
+from grounded_bench_hf.forward import Forward
+from grounded_bench_hf.generation import generate
 from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Probe
 from grounded_bench_hf.scorer import Scorer
@@ -18,29 +22,54 @@ WINDOW = 4096
 
 class Engine:
     def __init__(self, checkpoint: Checkpoint, options: Options, settings: BackendSettings) -> None:
-        self._checkpoint, self._options, self._batch_size = checkpoint, options, settings.batch_size
-        self._device = loading.choose_device(settings.device, options)
-        config = loading.load("AutoConfig", checkpoint, options)
-        self.family = family_of(config)(config, loading.load_tokenizer(checkpoint, options), options)
+        self.checkpoint, self.options, self.batch_size = checkpoint, options, settings.batch_size
+        self.device = loading.choose_device(settings.device, options)
+        self.family = self.load_family(loading.load("AutoConfig", checkpoint, options))
+
+    def load_family(self, config: Any) -> Family:
+        tokenizer = loading.checked_tokenizer(loading.load("AutoTokenizer", self.checkpoint, self.options))
+        return family_of(config)(config, tokenizer, self.options)
+
+    def load_scorer(self) -> Scorer:
+        return Scorer(Forward(self.load_model()), self.family.name, self.options, self.batch_size)
+
+    def load_model(self) -> Any:
+        model = loading.load_model(self.family.auto_class, self.checkpoint, self.options, self.device)
+        if self.family.name == "causal":
+            loading.require_left_to_right(model, self.checkpoint)
+        return model
 
     @cached_property
     def scorer(self) -> Scorer:
-        options = self._options
-        model = loading.load_model(self.family.auto_class, self._checkpoint, options, self._device)
-        if self.family.name == "causal":
-            loading.require_left_to_right(model, self._checkpoint)
-        return Scorer(
-            model, self.family.name, options.prefix_tree, options.max_batch_tokens, self._batch_size
-        )
+        return self.load_scorer()
+
+    @cached_property
+    def facts(self) -> dict[str, str]:
+        return {"family": self.family.name, "device": str(self.scorer.forward.model.device)}
+
+    def refusal(self, request: Request) -> str | None:
+        if self.options.method == "generate":
+            if self.family.name == "masked":
+                return "a masked model generates no text."
+            if not isinstance(request, Choice):
+                return "with method=generate, a model only answers questions."
+        return self.family.refusal(request)
 
     def respond(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
         ordered = sorted(
             requests, key=lambda request: request.text.casefold()
-        )  # Shared prefixes stay together.
+        )  # Keeps shared prefixes together.
         for start in range(0, len(ordered), WINDOW):
-            yield from self._respond(ordered[start : start + WINDOW])
+            window = ordered[start : start + WINDOW]
+            if self.options.method == "generate":
+                questions = [request for request in window if isinstance(request, Choice)]
+                yield from generate(
+                    questions, self.family, self.scorer, self.options.max_new_tokens, self.facts
+                )
+            else:
+                yield from self._score(window)
 
-    def _respond(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
+    def _score(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
         encoded = [self.family.encode(request) for request in requests]
         waiting = [{probe for choice in each.probes for probe in choice} for each in encoded]
         askers: dict[Probe, list[int]] = {}
@@ -50,7 +79,6 @@ class Engine:
                     askers.setdefault(probe, []).append(index)
         scores: dict[Probe, float] = {}
         paths: dict[int, set[str]] = {}
-        facts = {"family": self.family.name, "device": str(self.scorer.forward.model.device)}
         for path, scored in self.scorer.score(askers):
             scores.update(scored)
             finished = {}
@@ -66,7 +94,7 @@ class Engine:
                             scores=tuple(sum(scores[part] for part in choice) for choice in each.probes),
                             tokens=tuple(sum(len(part.targets) for part in choice) for choice in each.probes),
                             method=each.method,
-                            details={**facts, **each.details, "path": max(paths[index])},
+                            details={**self.facts, **each.details, "path": max(paths[index])},
                             warnings=self.scorer.warnings,
                         )
             if finished:

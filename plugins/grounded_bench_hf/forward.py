@@ -29,9 +29,10 @@ class Layout:
     """Where each token of each input lies, counting along the rows."""
 
 
-def lay_out(batch: Batch, filler: int) -> Layout:
+def lay_out(batch: Batch) -> Layout:
     """Write each row's tree depth first, so that a token's descendants directly follow it."""
     width = max(row.width - len(row.inputs[0].source) for row in batch.rows)
+    filler = batch.inputs[0].tokens[-1]
     tokens, positions, ends, cells = [], [], [], {}
     for number, row in enumerate(batch.rows):
         row_tokens, row_positions, row_ends = [filler] * width, [0] * width, list(range(1, width + 1))
@@ -60,7 +61,7 @@ class Forward:
 
     @torch.inference_mode()
     def __call__(self, batch: Batch, wanted: Mapping[Input, Sequence[Probe]]) -> dict[Probe, float]:
-        layout = lay_out(batch, filler=batch.inputs[0].tokens[-1])
+        layout = lay_out(batch)
         probes = [probe for each in batch.inputs for probe in wanted[each]]
         reads: dict[int, int] = {}
         rows, targets = [], []
@@ -92,14 +93,18 @@ class Forward:
         with ExitStack() as stack:
             if batch.path != PLAIN and (head := self.model.get_output_embeddings()) is not None:
                 stack.enter_context(head.register_forward_pre_hook(narrow))
-            arguments = self._arguments(batch, layout)
+            arguments = self.arguments(batch, layout)
             if batch.path == TREE:
-                visible, depth = ancestors(layout.ends.to(self.model.device)), int(layout.positions.max())
+                visible, depth = self._visible(batch, layout), int(layout.positions.max())
                 arguments["attention_mask"] = stack.enter_context(tree_mask(self.model, visible, depth))
             logits: Tensor = self.model(**arguments, **self._fixed).logits.flatten(0, 1)
         return logits if narrowed else logits[cells.to(logits.device)]
 
-    def _arguments(self, batch: Batch, layout: Layout) -> dict[str, Any]:
+    def _visible(self, batch: Batch, layout: Layout) -> Tensor:
+        return ancestors(layout.ends.to(self.model.device))
+
+    def arguments(self, batch: Batch, layout: Layout) -> dict[str, Any]:
+        """What the model is called with, a tree's mask aside."""
         device = self.model.device
         tokens = layout.tokens.to(device)
         if batch.path == TREE:

@@ -52,20 +52,19 @@ def _loading(checkpoint: Checkpoint) -> Iterator[None]:
         logging.set_tqdm_hook(hook)
 
 
-def load(auto_class: str, checkpoint: Checkpoint, options: Options, **more: Any) -> Any:
+def load(auto_class: Any, checkpoint: Checkpoint, options: Options, **more: Any) -> Any:
+    """`auto_class` is a class, or the name of one in transformers."""
     with _loading(checkpoint):
-        return getattr(transformers, auto_class).from_pretrained(
+        loader = getattr(transformers, auto_class) if isinstance(auto_class, str) else auto_class
+        return loader.from_pretrained(
             checkpoint.source, revision=checkpoint.commit, trust_remote_code=options.trust_remote_code, **more
         )
 
 
-def load_tokenizer(checkpoint: Checkpoint, options: Options) -> Any:
-    tokenizer = load("AutoTokenizer", checkpoint, options)
+def checked_tokenizer(tokenizer: Any) -> Any:
     # Without its files, transformers builds a tokenizer that knows only special tokens.
     if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:
-        raise BenchError(
-            f"{checkpoint.source} has no tokenizer files. Save the tokenizer beside the weights."
-        )
+        raise BenchError(f"{tokenizer.name_or_path} has no tokenizer files. Save them beside the weights.")
     return tokenizer
 
 
@@ -81,8 +80,8 @@ def load_model(auto_class: str, checkpoint: Checkpoint, options: Options, device
     )
     if missing := sorted(report["missing_keys"]):
         raise BenchError(
-            f"{checkpoint.source} lacks {len(missing)} of a language model's weights, such as {missing[0]}. "
-            "They would be random, and so would its scores. Is it a classifier or an embedding model?"
+            f"{checkpoint.source} lacks {len(missing)} of the weights that scoring needs, such as "
+            f"{missing[0]}. They would be random, and so would its scores. Is it a classifier?"
         )
     if model.dtype == torch.float32 and device.type == "cpu" and not options.device_map:
         use_fast_kernels(model)

@@ -2,15 +2,17 @@
 
 from typing import Literal
 
-from pydantic import Field, PositiveInt
+from pydantic import PositiveInt
 
 from grounded_bench.validation import Schema
 
 
 class Options(Schema):
-    pretrained: str = Field(default="HuggingFaceTB/SmolLM2-135M-Instruct", min_length=1)
+    pretrained: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
     revision: str | None = None
     dtype: Literal["float32", "bfloat16", "float16", "auto"] = "float32"
+    method: Literal["likelihood", "generate"] = "likelihood"
+    max_new_tokens: PositiveInt = 32
     apply_chat_template: bool = True
     start_token: str | None = None
     pll: Literal["word_l2r", "original"] = "word_l2r"

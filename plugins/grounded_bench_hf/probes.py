@@ -12,6 +12,8 @@ class Input(NamedTuple):
     tokens: Tokens
     source: Tokens = ()
     """For an encoder-decoder, the encoder's tokens; `tokens` are then the decoder's."""
+    prefix: int = 0
+    """For a prefix language model, how many leading tokens see each other in both directions."""
 
 
 class Probe(NamedTuple):

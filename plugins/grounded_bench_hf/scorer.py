@@ -3,7 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from itertools import groupby
 
 import torch
 
@@ -20,6 +20,7 @@ from grounded_bench_hf.batching import (
     tree_batches,
 )
 from grounded_bench_hf.forward import Forward
+from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Input, Probe
 
 Scored = tuple[str, dict[Probe, float]]
@@ -27,14 +28,14 @@ Scored = tuple[str, dict[Probe, float]]
 
 
 class Scorer:
-    def __init__(
-        self, model: Any, family: str, tree: bool, batch_tokens: int | None, batch_size: int | None
-    ) -> None:
-        self.forward = Forward(model)
+    def __init__(self, forward: Forward, family: str, options: Options, batch_size: int | None) -> None:
+        self.forward, model = forward, forward.model
         self.warnings: tuple[str, ...] = ()
         on_cpu = model.device.type == "cpu"
-        self._budget = Budget(batch_tokens or (1024 if on_cpu else 8192), batch_size or sys.maxsize)
-        self._limits = tree_limits(model) if tree and family == "causal" else None
+        self._budget = Budget(
+            options.max_batch_tokens or (1024 if on_cpu else 8192), batch_size or sys.maxsize
+        )
+        self._limits = tree_limits(model) if options.prefix_tree and family == "causal" else None
         self._paths = set() if batch_size == 1 else {TREE, PADDED}
         self._bidirectional = family == "masked"
         self._thresholds = rope_thresholds(model.config)
@@ -55,7 +56,13 @@ class Scorer:
             except RuntimeError as error:
                 if not is_out_of_memory(error):
                     raise
-            self._shrink(wanted)  # Outside the handler, whose traceback still holds the batch's tensors.
+            self._shrink()  # Outside the handler, whose traceback still holds the batch's tensors.
+
+    def unpadded(self, inputs: Sequence[Input], room: int) -> Iterator[Batch]:
+        """Batches of inputs of one length, with `room` in the budget for that many more tokens each."""
+        for length, group in groupby(sorted(inputs, key=size), size):
+            budget = Budget(self._budget.tokens * length // (length + room), self._budget.inputs)
+            yield from padded_batches(list(group), budget, bidirectional=True)
 
     def _plan(self, inputs: Sequence[Input]) -> list[Batch]:
         if not self._paths:
@@ -65,13 +72,26 @@ class Scorer:
         for each in inputs:
             side = sum(len(each.tokens) > threshold for threshold in self._thresholds)
             groups.setdefault((len(each.tokens) <= depth, side), []).append(each)
-        batches: list[Batch] = []
-        for (in_tree, _), group in groups.items():
-            if in_tree and self._limits:
-                batches += tree_batches(group, self._budget, self._limits.width, self._limits.attention_cost)
-            else:
-                batches += padded_batches(group, self._budget, self._bidirectional)
-        return batches
+        return [batch for (in_tree, _), group in groups.items() for batch in self._batches(group, in_tree)]
+
+    def _batches(self, inputs: Sequence[Input], in_tree: bool) -> Iterable[Batch]:
+        if in_tree and self._limits:
+            return tree_batches(inputs, self._budget, self._limits.width, self._limits.attention_cost)
+        return padded_batches(inputs, self._budget, self._bidirectional)
+
+    def _witnesses(self, batches: Sequence[Batch]) -> Iterator[tuple[int, Input]]:
+        """On each fast path: the longest input, and the ends of the fullest batch.
+
+        Errors grow with depth, with distance along a row and with padding, so they would show here.
+        """
+        for path in (TREE, PADDED):
+            if numbers := [index for index, batch in enumerate(batches) if batch.path == path]:
+                longest = max(
+                    ((n, each) for n in numbers for each in batches[n].inputs), key=lambda x: size(x[1])
+                )
+                fullest = max(numbers, key=lambda n: len(batches[n].inputs))
+                inputs = batches[fullest].inputs
+                yield from dict.fromkeys([longest, (fullest, inputs[-1]), (fullest, inputs[0])])
 
     def _checked(
         self, batches: Sequence[Batch], wanted: dict[Input, list[Probe]]
@@ -82,7 +102,7 @@ class Scorer:
         given up and nothing is yielded.
         """
         done: dict[int, dict[Probe, float]] = {}
-        for index, witness in _witnesses(batches):
+        for index, witness in self._witnesses(batches):
             batch = batches[index]
             if index not in done:
                 done[index] = self.forward(batch, wanted)
@@ -102,8 +122,8 @@ class Scorer:
             if index not in done:
                 yield batch, self.forward(batch, wanted)
 
-    def _shrink(self, inputs: Iterable[Input]) -> None:
-        if self._budget.tokens < min(map(size, inputs)):
+    def _shrink(self) -> None:
+        if self._budget.tokens == 1:
             raise BenchError(
                 "Out of memory, even for one text at a time. "
                 "Try dtype=bfloat16 or device_map=auto in --model_args."
@@ -111,24 +131,6 @@ class Scorer:
         self._budget = Budget(self._budget.tokens // 2, self._budget.inputs)
         gc.collect()
         torch.cuda.empty_cache()
-
-
-def _witnesses(batches: Sequence[Batch]) -> Iterator[tuple[int, Input]]:
-    """On each fast path: the longest input, and the ends of the fullest batch.
-
-    Errors grow with depth, with distance along a row and with padding, so they would show here.
-    """
-    for path in (TREE, PADDED):
-        if numbers := [index for index, batch in enumerate(batches) if batch.path == path]:
-            longest = max(
-                ((n, each) for n in numbers for each in batches[n].inputs), key=lambda x: size(x[1])
-            )
-            fullest = max(
-                numbers, key=lambda n: (max(len(r.inputs) for r in batches[n].rows), len(batches[n].rows))
-            )
-            rows = batches[fullest].rows
-            last = max(reversed(rows), key=lambda row: len(row.inputs)).inputs[-1]
-            yield from dict.fromkeys([longest, (fullest, last), (fullest, rows[0].inputs[0])])
 
 
 def is_out_of_memory(error: BaseException) -> bool:

@@ -1,9 +1,13 @@
 """Reading the settings that the command line gives as text and Python may give as values."""
 
+import os
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Any
 
-from grounded_bench.errors import BenchError
+from grounded_bench.errors import BenchError, unknown
+from grounded_bench.folders import StrPath
+from grounded_bench.tasks.spec import CONTROLS
 
 
 def names(given: str | Iterable[str], flag: str) -> list[str]:
@@ -13,6 +17,18 @@ def names(given: str | Iterable[str], flag: str) -> list[str]:
     if not found:
         raise BenchError(f"--{flag} needs at least one name.")
     return found
+
+
+def paths(given: StrPath | Iterable[StrPath] | None) -> list[Path]:
+    several = [given] if isinstance(given, str | os.PathLike) else given or ()
+    return [Path(path).expanduser() for path in several]
+
+
+def controls(given: str | Iterable[str]) -> list[str]:
+    wanted = names(given, "controls")
+    if absent := [name for name in wanted if name not in (*CONTROLS, "none")]:
+        raise unknown("control", absent[0], (*CONTROLS, "none"))
+    return [name for name in CONTROLS if name in wanted]
 
 
 def key_values(given: str | Mapping[str, Any] | None) -> dict[str, Any]:

@@ -25,6 +25,8 @@ class Backend(ABC):
 
     name: str
     """The model's name, as the user would know it."""
+    sees: bool = False
+    """Whether it takes pictures. One that does not is never sent any."""
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:
@@ -36,7 +38,7 @@ class Backend(ABC):
 
     @abstractmethod
     def refusal(self, request: Request) -> str | None:
-        """Why this model cannot serve requests of this type, or None if it can. Loads no weights."""
+        """Why this model cannot serve requests like this one, or None if it can. Loads no weights."""
 
     @abstractmethod
     def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:

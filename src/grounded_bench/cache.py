@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from grounded_bench.errors import BenchError, first_line
 from grounded_bench.folders import require_writable
 from grounded_bench.hashing import hash_json
+from grounded_bench.pictures.picture import Picture
 from grounded_bench.requests import Request, Response
 
 FORMAT_VERSION = 1
@@ -46,7 +47,10 @@ class ResponseCache:
 
     def put(self, responses: Mapping[Request, Response]) -> None:
         """Store a batch in one transaction, so that it survives a kill whole or not at all."""
-        rows = [(self._key(key), _RESPONSE.dump_json(value).decode()) for key, value in responses.items()]
+        rows = [
+            (self._key(key), _RESPONSE.dump_json(value, exclude_defaults=True).decode())
+            for key, value in responses.items()
+        ]
         with self._explained(), self._db:
             self._db.executemany("INSERT OR REPLACE INTO responses VALUES (?, ?)", rows)
 
@@ -56,7 +60,7 @@ class ResponseCache:
     def _key(self, request: Request) -> str:
         # Fields at their default are left out, so that a request type can gain one and keep its keys.
         values = {
-            field.name: value
+            field.name: value.sha256 if isinstance(value, Picture) else value
             for field in fields(request)
             if (value := getattr(request, field.name)) != field.default
         }

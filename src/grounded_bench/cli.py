@@ -70,9 +70,16 @@ def _run(words: Sequence[str]) -> None:
     parser.flag("--output_path", "where results go (default: results)", metavar="DIR")
     parser.data_dir()
     parser.include_path()
+    parser.flag("--image_dir", "a folder or zip that holds a task's pictures", metavar="DIR", action="append")
+    parser.flag(
+        "--allow_missing_images", "run on the pictures at hand, as a partial result", action="store_true"
+    )
+    parser.flag(
+        "--controls", "for picture tasks: blind (default), shuffled, or none", metavar="A,B", action=_Joined
+    )
     parser.flag("--device", "such as cpu, cuda:0 or mps (default: the best present)", metavar="NAME")
     parser.flag("--batch_size", "at most N texts in a batch (default: auto, by tokens)", metavar="N")
-    parser.flag("--seed", "the seed of --limit (default: 0)", metavar="N", type=int)
+    parser.flag("--seed", "the seed of --limit and of shuffling (default: 0)", metavar="N", type=int)
     parser.flag("--no_cache", "neither read nor write the response cache", action="store_true")
     if not words:
         parser.print_help()

@@ -31,7 +31,8 @@ def list_all(catalog: Catalog) -> Iterator[str]:
 def show(file: TaskFile, data_dir: Path) -> Iterator[str]:
     """A task's facts, and each prompt rendered on its first item (or as written, without its data)."""
     from grounded_bench.requests import BLANK, SEPARATOR
-    from grounded_bench.tasks.spec import for_question
+    from grounded_bench.tasks.kinds import View
+    from grounded_bench.tasks.spec import MATCHING_QUESTIONS, for_question
     from grounded_bench.tasks.task import Task
 
     task = Task(file)
@@ -42,7 +43,7 @@ def show(file: TaskFile, data_dir: Path) -> Iterator[str]:
         "Source": spec.source,
         "Licence": spec.licence,
         "Citation": spec.citation,
-        "Metrics": ", ".join(spec.metrics),
+        "Metrics": ", ".join(spec.all_metrics),
         "Card": str(card) if card.exists() else "",
     }
     yield from (f"{label + ':':10}{text}" for label, text in facts.items() if text)
@@ -55,7 +56,11 @@ def show(file: TaskFile, data_dir: Path) -> Iterator[str]:
         yield ""
         raise
     yield f"{'Items:':10}{len(items)}; item {items[0].id} is shown"
-    for trial in task.trials(items[:1], list(spec.prompts)):
+    yield from (f"{'Picture:':10}{name}" for name in task.pictures_of(items[0]))
+    views = {condition: View(values) for condition, values in task.values_of(items[0]).items()}
+    for trial in task.trials(items[0], views, list(spec.prompts)):
+        if trial.question in MATCHING_QUESTIONS[1:] and spec.kind == "matching":
+            continue  # The same two sentences again.
         text = "\n".join(request.text for request in trial.asked.requests)
         if spec.choices:
             text += f"\n=> {' / '.join(trial.asked.options)} (gold: {trial.asked.gold})"

@@ -31,12 +31,12 @@ def require_writable(folder: Path, role: str) -> None:
         raise BenchError(f"Cannot write to the {role} {folder}: {error.strerror}.") from None
 
 
-def write_atomically(path: Path, lines: Iterable[str]) -> None:
+def write_atomically(path: Path, parts: Iterable[bytes]) -> None:
     """Replace `path` in one step: a reader, or a kill, finds the old file or the new, never a part."""
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
-        with draft.open("w", encoding="utf-8", newline="\n") as file:
-            file.writelines(lines)
+        with draft.open("wb") as file:
+            file.writelines(parts)
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)

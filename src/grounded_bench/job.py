@@ -2,41 +2,84 @@
 
 import platform
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from grounded_bench.hashing import hash_json
+from grounded_bench.pictures.gallery import Gallery
+from grounded_bench.pictures.picture import Picture
 from grounded_bench.requests import Request, Response
 from grounded_bench.results import Provenance, Result, Settings, folder_for
-from grounded_bench.samples import Sample, grade, merge_same_prompts
+from grounded_bench.samples import Sample, grade, grouped, merge_same_prompts
 from grounded_bench.stats.diagnostics import diagnose
 from grounded_bench.stats.summary import Summariser
-from grounded_bench.tasks.items import sample_items
+from grounded_bench.tasks.conditions import present
+from grounded_bench.tasks.items import Item, sample_items
+from grounded_bench.tasks.kinds import View
+from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
 from grounded_bench.tasks.task import Task
 
-LIBRARIES = ("grounded-bench", "jinja2", "numpy", "scipy")
+LIBRARIES = ("grounded-bench", "jinja2", "numpy", "pillow", "scipy")
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The user's choice of what to run, which is the same for every task."""
+
+    data_dir: Path
+    limit: int | None = None
+    seed: int = 0
+    controls: Sequence[str] = (BLIND,)
+    image_dirs: Sequence[Path] = ()
+    allow_missing_images: bool = False
+    verbose: bool = False
 
 
 class Job:
-    def __init__(
-        self, task: Task, prompts: Sequence[str], data_dir: Path, limit: int | None, seed: int
-    ) -> None:
-        self.task = task
-        self._summarise = Summariser(task.spec)
-        items, self._data_hashes = task.load(data_dir)
+    def __init__(self, task: Task, prompts: Sequence[str], scope: Scope, sees: bool = False) -> None:
+        self.task, self._scope = task, scope
+        blind_only = bool(task.spec.image) and not sees
+        self.name = f"{task.name}_{BLIND}" if blind_only else task.name
+        self.main = BLIND if blind_only else DEFAULT_CONDITION
+        self._summarise = Summariser(task.spec, self.main)
+        items, self._data_hashes = task.load(scope.data_dir)
         self._summarise.check_selections(items)
-        chosen = sample_items(items, limit, seed)
-        self._limit, self._seed = limit, seed
         self._prompts = {name: task.spec.prompts[name] for name in prompts}
-        self._partial = []
+        self._partial: list[str] = []
+        if task.spec.image and sees:
+            chosen, pictures = self._with_pictures(items)
+            views = present(task, chosen, pictures, scope.controls, scope.seed)
+        else:
+            chosen = sample_items(items, scope.limit, scope.seed)
+            blind = {item.id: {BLIND: View(item.values)} for item in chosen}
+            views = blind if blind_only else present(task, chosen, {}, (), scope.seed)
         if len(chosen) < len(items):
             self._partial.append(f"{len(chosen)} of {len(items)} items")
         if len(prompts) < len(task.spec.prompts):
             self._partial.append(f"{len(prompts)} of {len(task.spec.prompts)} prompts")
-        self.trials = task.trials(chosen, prompts)
-        self.requests = list(dict.fromkeys(r for trial in self.trials for r in trial.asked.requests))
+        self.trials = [trial for item in chosen for trial in task.trials(item, views[item.id], prompts)]
+
+    def _with_pictures(self, items: list[Item]) -> tuple[list[Item], dict[str, Picture]]:
+        scope = self._scope
+        gallery = Gallery(self.task, scope.data_dir, scope.image_dirs)
+        at_hand = gallery.complete(items) if scope.allow_missing_images else items
+        if len(at_hand) < len(items):
+            self._partial.append(f"{len(items) - len(at_hand)} items lack their pictures")
+        chosen = sample_items(at_hand, scope.limit, scope.seed)
+        pictures = gallery.collect(chosen, scope.verbose)
+        self._data_hashes["pictures"] = hash_json([picture.sha256 for picture in pictures.values()])
+        return chosen, pictures
+
+    def requests(self, *conditions: str) -> list[Request]:
+        """Each request once: those of the given conditions, or of all."""
+        trials = (trial for trial in self.trials if not conditions or trial.condition in conditions)
+        return list(dict.fromkeys(request for trial in trials for request in trial.asked.requests))
+
+    def drop(self, condition: str) -> None:
+        self.trials = [trial for trial in self.trials if trial.condition != condition]
 
     def origin_of(self, request: Request) -> str:
         trial = next(trial for trial in self.trials if request in trial.asked.requests)
@@ -51,7 +94,7 @@ class Job:
         samples, merged = merge_same_prompts(graded)
         summary = self._summarise(samples)
         metric, headline = next(iter(summary.metrics.items()))
-        diagnostics = diagnose(samples, low_mass)
+        diagnostics = diagnose(samples, self.main, low_mass)
         diagnostics.warnings += sorted({text for each in responses.values() for text in each.warnings})
         settings = Settings(
             **backend,
@@ -59,22 +102,23 @@ class Job:
             task_sha256=hash_json(spec.model_dump(exclude_defaults=True)),
             data_sha256=self._data_hashes,
             prompts_sha256=hash_json(self._prompts),
-            limit=self._limit,
-            seed=self._seed,
+            limit=self._scope.limit,
+            seed=self._scope.seed,
+            conditions=list(grouped(samples, "condition")),
         )
         details: dict[str, set[str]] = {}
         for response in responses.values():
             for key, value in response.details.items():
                 details.setdefault(key, set()).add(value)
         result = Result(
-            task=spec.name,
+            task=self.name,
             model=model,
-            method=", ".join(sorted({response.method for response in responses.values()})),
+            method=", ".join(sorted({responses[request].method for request in self.requests(self.main)})),
             metric=metric,
             **dict(headline),
             **dict(diagnostics),
             **dict(summary),
-            partial=self._partial,
+            partial=self._partial + ([f"{cut} truncated replies"] if (cut := diagnostics.truncated) else []),
             prompts=self._prompts,
             merged_prompts=merged,
             provenance=Provenance(
@@ -83,6 +127,6 @@ class Job:
                 libraries={"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
                 created=datetime.now(UTC).isoformat(timespec="seconds"),
             ),
-            folder=folder_for(spec.name, model, settings),
+            folder=folder_for(self.name, model, settings),
         )
         return result, samples

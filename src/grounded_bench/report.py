@@ -10,6 +10,7 @@ from rich.table import Table
 
 from grounded_bench.results import Result
 from grounded_bench.stats.estimate import Estimate
+from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
 
 PLOT_WIDTH = 41
 
@@ -117,10 +118,20 @@ def _plot(result: Result) -> Iterator[str]:
 def _notes(result: Result) -> Iterator[str]:
     if result.partial:
         yield f"Partial run ({', '.join(result.partial)}): not comparable with figures for the whole task."
+    if BLIND in result.conditions and DEFAULT_CONDITION not in result.conditions:
+        yield "Blind: this model takes no pictures, so it answered without them."
+    for name, gains in result.gains.items():
+        for control, gain in gains.items():
+            yield (
+                f"{gain.description.capitalize()} ({name}, against {gain.control_mean:.3f} {control}): "
+                f"{gain.mean:+.3f} [{gain.ci95[0]:+.3f},{gain.ci95[1]:+.3f}]"
+            )
     if result.prompt_agreement is not None:
         yield f"All prompts agree on {result.prompt_agreement:.0%} of the items."
     if mass := result.answer_mass:
         yield f"Probability on the offered answers: {min(mass.values()):.1%} to {max(mass.values()):.1%}."
+    if result.invalid_rate == 0:
+        yield "No reply is invalid."
     if result.merged_prompts:
         pairs = ", ".join(f"{name} = {first}" for name, first in result.merged_prompts.items())
         yield f"Counted once, being the same text for this model: {pairs}."

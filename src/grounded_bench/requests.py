@@ -1,9 +1,10 @@
 """What a task asks of a model, and what comes back. Tasks and backends share nothing else."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from grounded_bench.errors import BenchError
+from grounded_bench.pictures.picture import Picture
 
 # Unicode reserves these two code points for a program's internal use, so no item's text contains them.
 BLANK = "\ufdd0"
@@ -16,6 +17,9 @@ class Choice:
 
     text: str
     answers: tuple[str, ...]
+    picture: Picture | None = None
+    statements: tuple[str, ...] = ()
+    """For models that match captions and take no questions: what each answer claims, as a sentence."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,7 @@ class Cloze:
 
     text: str
     answers: tuple[str, ...]
+    picture: Picture | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +39,7 @@ class Sentence:
     """Score the whole of `text`."""
 
     text: str
+    picture: Picture | None = None
 
 
 Request = Choice | Cloze | Sentence
@@ -41,19 +47,25 @@ Request = Choice | Cloze | Sentence
 
 @dataclass(frozen=True, slots=True)
 class Response:
-    """One summed natural-log probability, and the number of tokens in it, per string scored."""
+    """One summed natural-log probability, and the number of tokens in it, per string scored.
+
+    A backend that cannot score gives a `reply` and no scores, and the core reads the answer from it.
+    """
 
     input: str
     """The exact text given to the tokenizer. Empty for a sentence."""
     choices: tuple[str, ...]
     """The exact strings scored."""
-    scores: tuple[float, ...]
-    tokens: tuple[int, ...]
+    scores: tuple[float, ...] | None
+    tokens: tuple[int, ...] | None
     method: str
     """How the scores were read, such as `log_likelihood`."""
     details: Mapping[str, str] = field(default_factory=dict)
     """Facts for the result's provenance, such as the start token."""
     warnings: tuple[str, ...] = ()
+    reply: str | None = None
+    truncated: bool = False
+    """Whether the token budget cut the reply off."""
 
 
 class RequestError(BenchError):
@@ -62,3 +74,10 @@ class RequestError(BenchError):
     def __init__(self, request: Request, reason: str) -> None:
         super().__init__(reason)
         self.request = request
+
+
+def by_picture(requests: Iterable[Request]) -> dict[Picture | None, list[Request]]:
+    groups: dict[Picture | None, list[Request]] = {}
+    for request in requests:
+        groups.setdefault(request.picture, []).append(request)
+    return groups

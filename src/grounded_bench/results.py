@@ -28,6 +28,7 @@ class Settings(BaseModel):
     prompts_sha256: str
     limit: int | None
     seed: int
+    conditions: list[str]
     device: str | None
     batch_size: int | None
 
@@ -66,8 +67,9 @@ def write_result(output_path: Path, result: Result, samples: Sequence[Sample]) -
     """Write the samples first, so that a folder with a results.json is complete."""
     folder = output_path / result.folder
     folder.mkdir(parents=True, exist_ok=True)
-    write_atomically(folder / "samples.jsonl", (_SAMPLE.dump_json(line).decode() + "\n" for line in samples))
-    write_atomically(folder / "results.json", [result.model_dump_json(indent=2), "\n"])
+    lines = (_SAMPLE.dump_json(sample, exclude_defaults=True) + b"\n" for sample in samples)
+    write_atomically(folder / "samples.jsonl", lines)
+    write_atomically(folder / "results.json", [result.model_dump_json(indent=2).encode(), b"\n"])
 
 
 def read_result(folder: Path) -> tuple[Result, list[Sample]]:

@@ -1,25 +1,23 @@
 """A run: check all that can be checked, then answer, grade and write one task after another."""
 
 import math
-import os
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any
-
-from tqdm import tqdm
 
 from grounded_bench import arguments, registry
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.cache import ResponseCache
 from grounded_bench.errors import BenchError, unknown
 from grounded_bench.folders import StrPath, cache_folder, data_folder, require_writable
-from grounded_bench.job import Job
+from grounded_bench.job import Job, Scope
+from grounded_bench.progress import progress_bar
 from grounded_bench.report import Report
 from grounded_bench.requests import Request, RequestError, Response
 from grounded_bench.results import write_result
 from grounded_bench.tasks.catalog import Catalog
+from grounded_bench.tasks.spec import BLIND
 from grounded_bench.tasks.task import Task
 
 
@@ -33,6 +31,9 @@ def evaluate(
     output_path: StrPath | None = "results",
     data_dir: StrPath | None = None,
     include_path: StrPath | Iterable[StrPath] | None = None,
+    image_dir: StrPath | Iterable[StrPath] | None = None,
+    allow_missing_images: bool = False,
+    controls: str | Iterable[str] = BLIND,
     device: str | None = None,
     batch_size: int | str | None = None,
     seed: int = 0,
@@ -46,8 +47,16 @@ def evaluate(
     """
     report = Report(verbose)
     named = arguments.names(tasks, "tasks")
-    limit = arguments.count(limit, "limit")
-    catalog = Catalog([include_path] if isinstance(include_path, str | os.PathLike) else include_path or ())
+    scope = Scope(
+        data_dir=data_folder(data_dir),
+        limit=arguments.count(limit, "limit"),
+        seed=seed,
+        controls=arguments.controls(controls),
+        image_dirs=arguments.paths(image_dir),
+        allow_missing_images=allow_missing_images,
+        verbose=verbose,
+    )
+    catalog = Catalog(arguments.paths(include_path))
     chosen = [Task(file) for file in catalog.resolve(named)]
     wanted = None if prompts is None else arguments.names(prompts, "prompts")
     known = {name for task in chosen for name in task.spec.prompts}
@@ -75,7 +84,7 @@ def evaluate(
     jobs = []
     for task in chosen:
         if names := [name for name in task.spec.prompts if wanted is None or name in wanted]:
-            jobs.append(Job(task, names, data_folder(data_dir), limit, seed))
+            jobs.append(Job(task, names, scope, backend.sees))
         else:
             skip(task, "it has none of the prompts in --prompts.")
 
@@ -85,15 +94,17 @@ def evaluate(
     with closing(ResponseCache(settings.cache_dir, {"backend": model, "model": identity})) as cache:
         ready = []
         for job in jobs:
-            cached = cache.get(job.requests)
-            if reason := _refusal(backend, [request for request in job.requests if request not in cached]):
+            cached = cache.get(job.requests())
+            if reason := _refusal(backend, job.requests(job.main), cached):
                 skip(job.task, reason)
-            else:
-                ready.append((job, cached))
+                continue
+            if reason := _refusal(backend, job.requests(BLIND), cached):
+                job.drop(BLIND)
+                report.notice(f"No blind control for {job.name}: {reason} Try --controls shuffled.")
+            ready.append((job, cached))
         if not ready:
             raise BenchError(f"None of these tasks can run on {backend.name}.")
         for job, responses in ready:
-            responses |= cache.get(request for request in job.requests if request not in responses)
             _answer(job, responses, backend, cache, verbose)
             result, samples = job.finish(responses, backend.name, described)
             if output:
@@ -103,8 +114,8 @@ def evaluate(
     return results
 
 
-def _refusal(backend: Backend, requests: Sequence[Request]) -> str | None:
-    one_of_each = {type(request): request for request in requests}
+def _refusal(backend: Backend, requests: Sequence[Request], cached: Mapping[Request, Response]) -> str | None:
+    one_of_each = {type(request): request for request in requests if request not in cached}
     return next(filter(None, map(backend.refusal, one_of_each.values())), None)
 
 
@@ -112,25 +123,20 @@ def _answer(
     job: Job, responses: dict[Request, Response], backend: Backend, cache: ResponseCache, verbose: bool
 ) -> None:
     """Complete `responses`, caching each batch as it arrives."""
-    missing = [request for request in job.requests if request not in responses]
+    requests = job.requests()
+    responses |= cache.get(
+        request for request in requests if request not in responses
+    )  # From an earlier task.
+    missing = [request for request in requests if request not in responses]
     if not missing:
         return
-    progress = tqdm(
-        desc=job.task.name,
-        total=len(job.requests),
-        initial=len(responses),
-        unit="req",
-        smoothing=0.05,
-        mininterval=0.2 if sys.stderr.isatty() else 15,
-        bar_format="{desc}: {percentage:3.0f}%|{bar:20}| {n_fmt}/{total_fmt} requests, {remaining} left",
-        disable=not verbose,
-    )
+    progress = progress_bar(job.name, "requests", len(requests), len(requests) - len(missing), verbose)
     try:
         with progress:
             for batch in backend.respond(missing):
                 for request, response in batch.items():
-                    if not all(map(math.isfinite, response.scores)):
-                        raise RequestError(request, f"the model gave the scores {list(response.scores)}.")
+                    if not all(map(math.isfinite, response.scores or ())):
+                        raise RequestError(request, f"the model gave the scores {response.scores}.")
                 cache.put(batch)
                 responses.update(batch)
                 progress.update(len(batch))

@@ -3,9 +3,12 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from grounded_bench.errors import BenchError, unknown
+from grounded_bench.replies import parse
 from grounded_bench.requests import Request, Response
+from grounded_bench.tasks.spec import BLIND
 from grounded_bench.tasks.task import Trial
 
 
@@ -19,8 +22,8 @@ class Sample:
     question: str | None
     input: str
     choices: tuple[str, ...]
-    scores: tuple[float, ...]
-    tokens: tuple[int, ...]
+    scores: tuple[float, ...] | None
+    tokens: tuple[int, ...] | None
     answers: tuple[str, ...] | None
     picked: tuple[int, ...]
     prediction: str | None
@@ -29,6 +32,9 @@ class Sample:
     answer_mass: float | None
     cluster: str
     tags: Mapping[str, str]
+    pictures: tuple[str, ...] = ()
+    reply: str | None = None
+    truncated: bool = False
 
     def get(self, name: str) -> str:
         """A tag, or one of the fields that metrics select and group by."""
@@ -37,6 +43,10 @@ class Sample:
         if name not in self.tags:
             raise unknown("tag", name, [*self.tags, *OWN_FIELDS])
         return self.tags[name]
+
+    def share_of(self, answer: str) -> float:
+        """How much of this line's answer is `answer`: 1, 0, or a part of a tie."""
+        return 1 / len(self.picked) if self.position_of(answer) in self.picked else 0
 
     def position_of(self, answer: str) -> int:
         if not self.answers or answer not in self.answers:
@@ -51,9 +61,13 @@ def grade(trial: Trial, responses: Mapping[Request, Response], offers_answers: b
     """Read a trial's outcome off its responses. A tie is shared, and has no single prediction."""
     asked = trial.asked
     parts = [responses[request] for request in asked.requests]
-    scores = tuple(score for part in parts for score in part.scores)
-    best = max(scores)
-    picked = tuple(index for index, score in enumerate(scores) if score == best)
+    reply, scores, tokens = parts[0].reply, None, None
+    if reply is None:
+        scores = tuple(score for part in parts for score in part.scores or ())
+        tokens = tuple(count for part in parts for count in part.tokens or ())
+        picked = tuple(index for index, score in enumerate(scores) if score == max(scores))
+    else:
+        picked = () if (found := parse(reply, asked.options)) is None else (found,)
     return Sample(
         item=trial.item.id,
         prompt=trial.prompt,
@@ -62,15 +76,18 @@ def grade(trial: Trial, responses: Mapping[Request, Response], offers_answers: b
         input=parts[0].input,
         choices=tuple(choice for part in parts for choice in part.choices),
         scores=scores,
-        tokens=tuple(count for part in parts for count in part.tokens),
+        tokens=tokens,
         answers=asked.options if offers_answers else None,
         picked=picked,
         prediction=asked.options[picked[0]] if len(picked) == 1 else None,
         gold=asked.gold,
-        correct=(asked.options.index(asked.gold) in picked) / len(picked),
-        answer_mass=sum(map(math.exp, scores)) if offers_answers else None,
+        correct=1 / len(picked) if asked.options.index(asked.gold) in picked else 0,
+        answer_mass=sum(map(math.exp, scores)) if scores and offers_answers else None,
         cluster=trial.item.cluster,
         tags=trial.item.tags,
+        pictures=tuple(PurePath(each.picture.origin).name for each in asked.requests if each.picture),
+        reply=reply,
+        truncated=parts[0].truncated and not picked,
     )
 
 
@@ -91,7 +108,8 @@ def merge_same_prompts(samples: Sequence[Sample]) -> tuple[list[Sample], dict[st
     merged = {}
     for prompt, group in grouped(samples, "prompt").items():
         texts = tuple((sample.input, sample.choices) for sample in group)
-        if len(set(texts)) == 1 and len({sample.gold for sample in group}) > 1:
+        has_pictures = any(sample.pictures or sample.condition == BLIND for sample in group)
+        if len(set(texts)) == 1 and not has_pictures and len({sample.gold for sample in group}) > 1:
             raise BenchError(
                 f"Prompt {prompt!r} gives this model the same text for every item: {texts[0][0]!r}. "
                 "It must mention the item, and for a causal model before the blank."

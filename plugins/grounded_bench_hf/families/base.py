@@ -19,11 +19,20 @@ class Family(ABC):
     auto_class: ClassVar[str]
     """The transformers class that loads the weights."""
 
-    def __init__(self, config: Any, tokenizer: Any, options: Options) -> None:
+    def __init__(self, config: Any, tokenizer: Any, options: Options, reserved: Sequence[str] = ()) -> None:
         self.config, self.tokenizer, self.options = config, tokenizer, options
         added = tokenizer.added_tokens_decoder.values()
-        special = {*tokenizer.all_special_tokens, *(token.content for token in added if token.special)}
+        special = {
+            *reserved,
+            *tokenizer.all_special_tokens,
+            *(token.content for token in added if token.special),
+        }
         self._special = re.compile("|".join(map(re.escape, sorted(filter(str.strip, special)))) or "(?!)")
+
+    def require_plain(self, *texts: str) -> None:
+        for text in texts:
+            if found := self._special.search(text):
+                raise BenchError(f"the text contains {found[0]!r}, a special token of this model.")
 
     def refusal(self, request: Request) -> str | None:
         return None
@@ -39,9 +48,7 @@ class Family(ABC):
 
     def encode(self, request: Request) -> Encoded:
         try:
-            for text in (request.text, *getattr(request, "answers", ())):
-                if found := self._special.search(text):
-                    raise BenchError(f"the text contains {found[0]!r}, a special token of this model.")
+            self.require_plain(request.text, *getattr(request, "answers", ()))
             match request:
                 case Choice():
                     encoded = self.choice(request)

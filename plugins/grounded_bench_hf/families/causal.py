@@ -23,22 +23,28 @@ class Causal(Family):
     auto_class = "AutoModelForCausalLM"
 
     def choice(self, request: Choice) -> Encoded:
-        if self.options.apply_chat_template and self.tokenizer.chat_template:
-            context = chat_context(self.tokenizer, request.text)
-            return self._continue(context, request.answers, lead=(), details={"chat_template": "yes"})
+        if self.options.apply_chat_template and (chat := self._chat(request.text)):
+            return self._continue(chat[0], request.answers, chat[1], details={"chat_template": "yes"})
         text = request.text.rstrip(" ")
         context = text if text.endswith("\n") else f"{text} "
-        return self._continue(context, request.answers, self._lead, details={"chat_template": "no"})
+        return self._plain(context, request.answers, details={"chat_template": "no"})
 
     def cloze(self, before: str, after: str, answers: Sequence[str]) -> Encoded:
         if not before.strip():
             raise BenchError("nothing comes before the blank, so a causal model has nothing to go on.")
-        return self._continue(before, answers, self._lead, details={})
+        return self._plain(before, answers, details={})
 
     def sentence(self, text: str) -> Encoded:
         [tokens] = self.tokenize([text])
         probes = self.left_to_right(self._start + tokens, len(self._start))
         return Encoded("", (text,), (probes,), METHOD, {"start_token": self._spelled(self._start)})
+
+    def _chat(self, text: str) -> tuple[str, Tokens] | None:
+        """The chat up to the answer, and the tokens that go before it. None without a template."""
+        return (chat_context(self.tokenizer, text), ()) if self.tokenizer.chat_template else None
+
+    def _plain(self, context: str, answers: Sequence[str], details: dict[str, str]) -> Encoded:
+        return self._continue(context, answers, self._lead, details)
 
     def _continue(
         self, context: str, answers: Sequence[str], lead: Tokens, details: dict[str, str]

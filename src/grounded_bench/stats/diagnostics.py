@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from grounded_bench.samples import Sample, grouped
 from grounded_bench.stats.estimate import Grid
-from grounded_bench.tasks.spec import DEFAULT_CONDITION
+from grounded_bench.tasks.spec import CONTROLS
 
 ONE_ANSWER = 0.95
 """A prompt that gets the same answer this often, where the gold does not, is flagged."""
@@ -20,16 +20,24 @@ class Diagnostics(BaseModel):
     ties: int
     answer_mass: dict[str, float] | None
     """Per prompt, the mean probability that falls on the offered answers."""
+    invalid_rate: float | None
+    """The share of replies that hold no answer, truncated ones aside. None where scores were read."""
+    truncated: int
     warnings: list[str]
 
 
-def diagnose(samples: Sequence[Sample], low_mass: float | None) -> Diagnostics:
-    main = [sample for sample in samples if sample.condition == DEFAULT_CONDITION] or samples
+def diagnose(samples: Sequence[Sample], condition: str, low_mass: float | None) -> Diagnostics:
+    """The controls are left out: a model without its picture is expected to guess."""
+    truncated = sum(sample.truncated for sample in samples)
+    samples = [
+        sample for sample in samples if sample.condition == condition or sample.condition not in CONTROLS
+    ]
+    main = [sample for sample in samples if sample.condition == condition]
     grid, by_prompt = Grid(main), grouped(main, "prompt")
     agree = fmean(len({tuple(sample.picked for sample in cell) for cell in row}) == 1 for row in grid.rows)
     warnings = _one_answer(main)
     mass = None
-    if low_mass is not None:
+    if low_mass is not None and all(sample.scores for sample in main):
         mass = {name: fmean(sample.answer_mass or 0 for sample in group) for name, group in by_prompt.items()}
         if low := [f"{name} ({value:.1%})" for name, value in mass.items() if value < low_mass]:
             warnings.append(
@@ -38,8 +46,19 @@ def diagnose(samples: Sequence[Sample], low_mass: float | None) -> Diagnostics:
             )
     if ties := sum(len(sample.picked) > 1 for sample in samples):
         warnings.append(f"{ties} of {len(samples)} answers are ties, whose credit is shared.")
+    replies = [sample for sample in samples if sample.reply is not None]
+    invalid = fmean(not (sample.picked or sample.truncated) for sample in replies) if replies else None
+    if invalid:
+        warnings.append(f"{invalid:.1%} of the replies are invalid: they hold no answer, and count as wrong.")
+    if truncated:
+        warnings.append(f"{truncated} replies ran out of tokens before any answer, so the score is too low.")
     return Diagnostics(
-        prompt_agreement=agree if len(by_prompt) > 1 else None, ties=ties, answer_mass=mass, warnings=warnings
+        prompt_agreement=agree if len(by_prompt) > 1 else None,
+        ties=ties,
+        answer_mass=mass,
+        invalid_rate=invalid,
+        truncated=truncated,
+        warnings=warnings,
     )
 
 

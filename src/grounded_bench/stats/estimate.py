@@ -46,6 +46,8 @@ class Metric:
     """Takes the selected samples and the task's `options`. None means undefined on these samples."""
     higher_is_better: bool | None
     """None for a figure that describes and does not rank."""
+    difference: Callable[..., Estimate] | None = None
+    """Takes two selections of the same items and prompts, and the options: the first less the second."""
 
 
 class Grid:

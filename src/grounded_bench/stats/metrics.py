@@ -9,15 +9,35 @@ import numpy as np
 from grounded_bench.errors import BenchError
 from grounded_bench.samples import Sample
 from grounded_bench.stats.estimate import Estimate, Grid
-from grounded_bench.stats.intervals import Array, bootstrap_interval, class_weights, mean_interval
+from grounded_bench.stats.intervals import (
+    Array,
+    bootstrap_interval,
+    class_weights,
+    difference_interval,
+    mean_interval,
+)
 
 
 def accuracy(samples: Sequence[Sample], *, balance: str | None = None) -> Estimate:
     """The share of items with every selected line right, averaged over the classes of `balance`."""
-    grid = Grid(samples)
-    classes = [item.get(balance) if balance else "" for item in grid.items]
-    table = grid.table(lambda cell: math.prod(sample.correct for sample in cell))
+    grid, table, classes = _outcomes(samples, balance)
     return _mean(grid.prompts, table, grid.clusters, classes, _best_constant(grid, class_weights(classes)))
+
+
+def accuracy_difference(
+    samples: Sequence[Sample], others: Sequence[Sample], *, balance: str | None = None
+) -> Estimate:
+    """Accuracy on `samples` less accuracy on `others`, which hold the same items and prompts in order."""
+    grid, table, classes = _outcomes(samples, balance)
+    table = table - _outcomes(others, balance)[1]
+    interval = difference_interval(table, grid.clusters, classes)
+    return Estimate.over(grid.prompts, class_weights(classes) @ table, interval, len(table), None)
+
+
+def _outcomes(samples: Sequence[Sample], balance: str | None) -> tuple[Grid, Array, list[str]]:
+    grid = Grid(samples)
+    table = grid.table(lambda cell: math.prod(sample.correct for sample in cell))
+    return grid, table, [item.get(balance) if balance else "" for item in grid.items]
 
 
 def _best_constant(grid: Grid, weights: Array) -> float:
@@ -35,9 +55,7 @@ def _best_constant(grid: Grid, weights: Array) -> float:
 def answer_rate(samples: Sequence[Sample], *, answer: str) -> Estimate:
     """How often the model gives `answer`."""
     grid = Grid(samples)
-    table = grid.table(
-        lambda cell: sum((s.position_of(answer) in s.picked) / len(s.picked) for s in cell) / len(cell)
-    )
+    table = grid.table(lambda cell: sum(sample.share_of(answer) for sample in cell) / len(cell))
     return _mean(grid.prompts, table, grid.clusters, [""] * len(table), None)
 
 
@@ -77,9 +95,11 @@ def auroc(samples: Sequence[Sample], *, answer: str) -> Estimate | None:
     """
 
     def log_odds(sample: Sample) -> float:
-        others = list(sample.scores)
+        others = list(sample.scores or ())
         return others.pop(sample.position_of(answer)) - float(np.logaddexp.reduce(others))
 
+    if not all(sample.scores for sample in samples):
+        return None
     grid = Grid(samples)
     rankers = [_ranker(column) for column in grid.single(log_odds).T]
     positive = np.array([item.gold == answer for item in grid.items])
@@ -97,10 +117,12 @@ def spearman(samples: Sequence[Sample], *, ratings: list[str], gap: bool = False
 
     With `gap`, the difference between the first two scores is set against that between their ratings.
     """
+    if not all(sample.scores for sample in samples):
+        return None
     grid = Grid(samples)
-    if len(ratings) != len(samples[0].scores):
+    if len(ratings) != len(samples[0].choices):
         raise BenchError("`ratings` must name one tag for each choice.")
-    scores = np.moveaxis(grid.single(lambda sample: sample.scores), -1, 0)
+    scores = np.moveaxis(grid.single(lambda sample: sample.scores or ()), -1, 0)
     try:
         human = np.array([[float(item.get(tag)) for item in grid.items] for tag in ratings])
     except ValueError as error:

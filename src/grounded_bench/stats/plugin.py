@@ -17,7 +17,9 @@ def register_metrics(register: Callable[[str, Metric], None]) -> None:
     from grounded_bench.stats import metrics
     from grounded_bench.stats.estimate import Metric
 
-    register("accuracy", Metric(metrics.accuracy, higher_is_better=True))
+    register(
+        "accuracy", Metric(metrics.accuracy, higher_is_better=True, difference=metrics.accuracy_difference)
+    )
     register("answer_rate", Metric(metrics.answer_rate, higher_is_better=None))
     register("auroc", Metric(metrics.auroc, higher_is_better=True))
     register("consistency", Metric(metrics.consistency, higher_is_better=True))

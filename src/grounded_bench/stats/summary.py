@@ -1,7 +1,7 @@
 """All the figures that a task declares: its metrics, slices and conditions."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
@@ -11,7 +11,7 @@ from grounded_bench.errors import BenchError, unknown
 from grounded_bench.samples import Sample, grouped
 from grounded_bench.stats.estimate import Estimate
 from grounded_bench.tasks.items import Item, blamed_on
-from grounded_bench.tasks.spec import DEFAULT_CONDITION, MetricSpec, TaskSpec
+from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, MetricSpec, TaskSpec
 
 
 class Figure(Estimate):
@@ -23,20 +23,33 @@ class Figure(Estimate):
     published: dict[str, dict[str, float]]
 
 
+class Gain(Estimate):
+    """A metric with the pictures, less the same under a control."""
+
+    description: str
+    control_mean: float
+
+
 class Summary(BaseModel):
     metrics: dict[str, Figure]
     """The first is the headline. One that is undefined on these samples is left out."""
     slices: dict[str, dict[str, Estimate]]
     conditions: dict[str, Estimate]
+    gains: dict[str, dict[str, Gain]]
+    """By metric, then by control."""
 
 
 class _Measure:
     """A metric as one task configured it."""
 
-    def __init__(self, name: str, spec: MetricSpec) -> None:
+    def __init__(self, name: str, spec: MetricSpec, main: str) -> None:
         self.name, self.spec = name, spec
         self.metric = registry.metric(spec.use)
-        self.where = {"condition": [DEFAULT_CONDITION], **spec.where}
+        conditions = spec.where.get("condition", [DEFAULT_CONDITION])
+        self.where = {
+            **spec.where,
+            "condition": [main if name == DEFAULT_CONDITION else name for name in conditions],
+        }
         _, *parameters = inspect.signature(self.metric.measure, eval_str=True).parameters.values()
         self.options: dict[str, Any] = {}
         if extra := spec.options.keys() - {parameter.name for parameter in parameters}:
@@ -55,20 +68,36 @@ class _Measure:
 
     def __call__(self, samples: Sequence[Sample], **where: list[str]) -> Estimate | None:
         with blamed_on(f"Metric {self.name!r}"):
-            for name, values in (self.where | where).items():
-                samples = [sample for sample in samples if sample.get(name) in values]
-            return self.metric.measure(samples, **self.options) if samples else None
+            selected = self._select(samples, **where)
+            estimate = self.metric.measure(selected, **self.options) if selected else None
+        if estimate and self.spec.floor is not None:
+            estimate.floor = self.spec.floor
+        return estimate
+
+    def gains(self, samples: Sequence[Sample], controls: Sequence[str]) -> Iterator[tuple[str, Gain]]:
+        for control in controls:
+            if self.metric.difference and (baseline := self(samples, condition=[control])):
+                pair = (self._select(samples, condition=[name]) for name in (DEFAULT_CONDITION, control))
+                estimate = self.metric.difference(*pair, **self.options)
+                label = self.spec.gain or "gain from seeing"
+                yield control, Gain(**dict(estimate), description=label, control_mean=baseline.mean)
+
+    def _select(self, samples: Sequence[Sample], **where: list[str]) -> Sequence[Sample]:
+        for name, values in (self.where | where).items():
+            samples = [sample for sample in samples if sample.get(name) in values]
+        return samples
 
 
 class Summariser:
     """Checks a task's metrics before any model runs, and computes them afterwards."""
 
-    def __init__(self, spec: TaskSpec) -> None:
-        self._spec = spec
+    def __init__(self, spec: TaskSpec, main: str = DEFAULT_CONDITION) -> None:
+        """`main` is the condition that stands for the task: `blind`, for a model that cannot see."""
+        self._spec, self._main = spec, main
         self._measures = []
-        for name, metric in spec.metrics.items():
+        for name, metric in spec.all_metrics.items():
             with blamed_on(f"Task {spec.name}, metric {name!r}"):
-                self._measures.append(_Measure(name, metric))
+                self._measures.append(_Measure(name, metric, main))
 
     def check_selections(self, items: Sequence[Item]) -> None:
         """Refuse a `where` that names a value which the task does not have: it would select less."""
@@ -76,7 +105,7 @@ class Summariser:
         known: Mapping[str, set[str] | None] = {
             **{tag: {item.tags[tag] for item in items} for tag in spec.tag_columns},
             "prompt": set(spec.prompts),
-            "condition": set(spec.condition_names),
+            "condition": {*spec.condition_names, *CONTROLS},
             "question": set(filter(None, spec.questions)),
             "gold": None,
         }
@@ -116,4 +145,11 @@ class Summariser:
             for condition in grouped(samples, "condition")
             if (estimate := headline(samples, condition=[condition]))
         }
-        return Summary(metrics=figures, slices=slices, conditions=conditions)
+        controls = [name for name in conditions if name in CONTROLS and name != self._main]
+        gains = {
+            measure.name: found
+            for measure in self._measures
+            if (measure is headline or measure.spec.gain)
+            and (found := dict(measure.gains(samples, controls)))
+        }
+        return Summary(metrics=figures, slices=slices, conditions=conditions, gains=gains)

@@ -61,7 +61,10 @@ def read_items(spec: TaskSpec, files: Sequence[Path]) -> list[Item]:
 def _columns(spec: TaskSpec) -> set[str]:
     """The columns that the task reads from its data."""
     prompts = [for_question(prompt, q) for prompt in spec.prompts.values() for q in spec.questions]
-    others = [*spec.choices, *filter(None, [spec.better, spec.worse])]
+    others = [*spec.choices, *spec.statements, *spec.sentences, *spec.image]
+    others += filter(
+        None, [spec.better, spec.worse, spec.image_download.url if spec.image_download else None]
+    )
     others += [for_question(spec.gold, question) for question in spec.questions if spec.gold]
     others += [template for changes in spec.conditions.values() for template in changes.values()]
     needed = {name for prompt in prompts for name in variables(prompt)} - KINDS[spec.kind].provides
@@ -83,11 +86,12 @@ def _item(spec: TaskSpec, row: Row, number: int) -> Item:
             raise BenchError(f"{column!r} is empty.")
     item_id = str(values.get(spec.id or "id", "")) or str(number)
     golds = KINDS[spec.kind].label(spec, values)
+    pictures = " ".join(render(image, values) for image in spec.image)
     return Item(
         id=item_id,
         values=values,
         origin=row.origin,
-        cluster=str(values[spec.cluster]) if spec.cluster else item_id,
+        cluster=str(values[spec.cluster]) if spec.cluster else pictures or item_id,
         tags={column: str(values[column]) for column in spec.tag_columns},
         label=(str(values[spec.classes]),) if spec.classes else golds,
     )

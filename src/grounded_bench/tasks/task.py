@@ -1,6 +1,6 @@
 """A task with its data loaded, and the trials that make up a run of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,8 +8,8 @@ from grounded_bench.errors import BenchError
 from grounded_bench.hashing import hash_file
 from grounded_bench.tasks.catalog import TaskFile
 from grounded_bench.tasks.items import Item, blamed_on, read_items
-from grounded_bench.tasks.kinds import KINDS, Question
-from grounded_bench.tasks.spec import TaskSpec, for_question
+from grounded_bench.tasks.kinds import KINDS, Question, Values, View
+from grounded_bench.tasks.spec import DEFAULT_CONDITION, TaskSpec, for_question
 from grounded_bench.tasks.templates import render
 
 
@@ -45,17 +45,38 @@ class Task:
         items = read_items(self.spec, list(files.values()))
         return items, {name: hash_file(path) for name, path in files.items()}
 
-    def trials(self, items: Sequence[Item], prompts: Sequence[str]) -> list[Trial]:
-        return [trial for item in items for trial in self._trials_of(item, prompts)]
-
-    def _trials_of(self, item: Item, prompts: Sequence[str]) -> Iterator[Trial]:
-        for condition in self.spec.condition_names:
-            changes = self.spec.conditions.get(condition, {})
+    def values_of(self, item: Item) -> dict[str, Values]:
+        """The item's values under each condition that the task defines."""
+        found = {DEFAULT_CONDITION: item.values}
+        for condition, changes in self.spec.conditions.items():
             with blamed_on(f"{item.origin}, condition {condition!r}"):
-                values = {**item.values, **{key: render(new, item.values) for key, new in changes.items()}}
+                found[condition] = {
+                    **item.values,
+                    **{k: render(new, item.values) for k, new in changes.items()},
+                }
+        return found
+
+    def picture_names(self, values: Values) -> list[str]:
+        return [render(image, values).strip() for image in self.spec.image]
+
+    def pictures_of(self, item: Item) -> dict[str, str | None]:
+        """The name of each picture that the item needs, and its address if it has one."""
+        download = self.spec.image_download
+        with blamed_on(item.origin):
+            found = {
+                name: render(download.url, values) if download else None
+                for values in self.values_of(item).values()
+                for name in self.picture_names(values)
+            }
+            if "" in found:
+                raise BenchError("the picture's name is empty.")
+        return found
+
+    def trials(self, item: Item, views: Mapping[str, View], prompts: Sequence[str]) -> Iterator[Trial]:
+        for condition, view in views.items():
             for prompt in prompts:
                 for question in self.spec.questions:
                     template = for_question(self.spec.prompts[prompt], question)
                     with blamed_on(f"{item.origin}, prompt {prompt!r}"):
-                        asked = self.kind.ask(self.spec, template, question, values)
+                        asked = self.kind.ask(self.spec, template, question, view)
                     yield Trial(item, prompt, condition, question, asked)

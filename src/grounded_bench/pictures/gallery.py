@@ -1,0 +1,56 @@
+"""A task's pictures: which are at hand, fetching the rest, and the error for those that cannot be had."""
+
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from grounded_bench.errors import BenchError
+from grounded_bench.pictures.finder import Finder
+from grounded_bench.pictures.picture import Picture
+from grounded_bench.tasks.items import Item
+from grounded_bench.tasks.task import Task
+
+
+class Gallery:
+    def __init__(self, task: Task, data_dir: Path, image_dirs: Sequence[Path]) -> None:
+        self._task, self._may_download = task, not image_dirs
+        kept = task.spec.image_download
+        self._finder = Finder(data_dir / kept.folder if kept else task.path.parent, image_dirs)
+
+    def complete(self, items: Sequence[Item]) -> list[Item]:
+        """The items whose pictures are all at hand."""
+        present = [item for item in items if all(map(self._finder.exists, self._task.pictures_of(item)))]
+        if not present:
+            raise self._missing(self._addresses(items), None, "No item has its pictures.")
+        return present
+
+    def collect(self, items: Sequence[Item], verbose: bool) -> dict[str, Picture]:
+        """The items' pictures by name, downloading those that are absent."""
+        addresses, cause = self._addresses(items), None
+        absent = {name: url for name, url in addresses.items() if url and not self._finder.exists(name)}
+        if absent and self._may_download:
+            from grounded_bench.pictures.fetching import fetch
+
+            for name in absent:
+                if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
+                    raise BenchError(f"The picture {name!r} would be downloaded outside the data folder.")
+            cause = fetch({self._finder.home / name: url for name, url in absent.items()}, verbose)
+        if not all(map(self._finder.exists, addresses)):
+            raise self._missing(
+                addresses, cause, "--allow_missing_images runs on those present, as a partial result."
+            )
+        return {name: self._finder.picture(name) for name in addresses}
+
+    def _addresses(self, items: Sequence[Item]) -> dict[str, str | None]:
+        return {name: url for item in items for name, url in self._task.pictures_of(item).items()}
+
+    def _missing(self, addresses: dict[str, str | None], cause: str | None, advice: str) -> BenchError:
+        absent = [name for name in addresses if not self._finder.exists(name)]
+        lines = [
+            f"Task {self._task.name}: {len(absent)} of {len(addresses)} pictures are missing, such as "
+            f"{', '.join(absent[:3])}.",
+            cause and f"Downloading failed; a rerun fetches only the rest. {cause}",
+            self._task.spec.image_help
+            or f"Put them in {self._finder.home}, or name a folder with --image_dir.",
+            advice,
+        ]
+        return BenchError("\n  ".join(filter(None, lines)))

@@ -1,0 +1,51 @@
+"""The conditions under which each item is presented: the task's own, and the controls for pictures."""
+
+from collections.abc import Mapping, Sequence
+
+from grounded_bench.errors import BenchError
+from grounded_bench.hashing import hash_json
+from grounded_bench.pictures.picture import Picture
+from grounded_bench.tasks.items import Item
+from grounded_bench.tasks.kinds import View
+from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION, SHUFFLED
+from grounded_bench.tasks.task import Task
+
+
+def present(
+    task: Task, items: Sequence[Item], pictures: Mapping[str, Picture], controls: Sequence[str], seed: int
+) -> dict[str, dict[str, View]]:
+    """Each item's views, by its id and the condition."""
+    views = {
+        item.id: {
+            condition: View(values, tuple(pictures[name] for name in task.picture_names(values)))
+            for condition, values in task.values_of(item).items()
+        }
+        for item in items
+    }
+    if BLIND in controls:
+        for item in items:
+            views[item.id][BLIND] = View(item.values)
+    if SHUFFLED in controls:
+        own = {item.id: views[item.id][DEFAULT_CONDITION].pictures for item in items}
+        for item, donor in _donors(items, own, seed):
+            views[item.id][SHUFFLED] = View(item.values, own[donor.id])
+    return views
+
+
+def _donors(
+    items: Sequence[Item], own: Mapping[str, tuple[Picture, ...]], seed: int
+) -> list[tuple[Item, Item]]:
+    """Pair each item with the next, in a seeded ring, that shares neither its cluster nor a picture."""
+    ring = sorted(items, key=lambda item: hash_json([seed, SHUFFLED, item.id]))
+    pairs = []
+    for place, item in enumerate(ring):
+        later = (ring[(place + step) % len(ring)] for step in range(1, len(ring)))
+        apart = (
+            each for each in later if each.cluster != item.cluster and not {*own[each.id]} & {*own[item.id]}
+        )
+        if (donor := next(apart, None)) is None:
+            raise BenchError(
+                f"The shuffled control finds no other picture for item {item.id!r}. Use more items."
+            )
+        pairs.append((item, donor))
+    return pairs
