@@ -1,0 +1,24 @@
+"""The `encoder` backend: models that match pictures with captions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from grounded_bench import hookimpl
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from grounded_bench.backend import Backend, BackendFactory, BackendSettings
+
+
+def create(settings: BackendSettings) -> Backend:
+    """Picture-text matching models: CLIP, SigLIP and FLAVA."""
+    from grounded_bench_encoder.backend import EncoderBackend
+
+    return EncoderBackend(settings)
+
+
+@hookimpl
+def register_backends(register: Callable[[str, BackendFactory], None]) -> None:
+    register("encoder", create)

@@ -1,0 +1,31 @@
+"""The backend as the core sees it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from grounded_bench.errors import BenchError, unknown
+from grounded_bench_hf.backend import HFBackend
+from grounded_bench_hf.options import Options
+
+if TYPE_CHECKING:
+    from grounded_bench_hf.engine import Engine
+
+DEFAULT = "google/siglip-base-patch16-224"
+KEYS = ("pretrained", "revision", "dtype", "attn_implementation", "pll", "max_batch_tokens")
+
+
+class EncoderBackend(HFBackend):
+    sees = True
+    libraries = (*HFBackend.libraries, "pillow")
+
+    def _parse(self, args: Mapping[str, Any]) -> Options:
+        if extra := args.keys() - KEYS:
+            raise BenchError(f"--model_args: {unknown('key', min(extra), KEYS)}")
+        return super()._parse({"pretrained": DEFAULT, **args})
+
+    def _engine_class(self) -> type[Engine]:
+        from grounded_bench_encoder.engine import EncoderEngine
+
+        return EncoderEngine

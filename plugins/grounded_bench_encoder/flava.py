@@ -1,0 +1,34 @@
+"""FLAVA's text encoder and masked head, in the shape of any other masked language model."""
+
+from typing import Any
+
+from torch import Tensor, nn
+from transformers.modeling_outputs import MaskedLMOutput
+
+from grounded_bench.requests import Choice
+from grounded_bench_hf.families.masked import Masked
+from grounded_bench_hf.probes import Encoded
+
+
+class MaskedText(nn.Module):
+    def __init__(self, flava: Any) -> None:
+        super().__init__()
+        self.encoder, self.head = flava.flava.text_model, flava.mlm_head
+        self.config, self.device, self.dtype = flava.config.text_config, flava.device, flava.dtype
+
+    def get_output_embeddings(self) -> Any:
+        return self.head
+
+    def forward(self, input_ids: Tensor, attention_mask: Tensor) -> MaskedLMOutput:
+        states = self.encoder(input_ids=input_ids, attention_mask=attention_mask).last_hidden_state
+        return MaskedLMOutput(logits=self.head(states))
+
+
+class EncoderText(Masked):
+    def choice(self, request: Choice) -> Encoded:
+        """Without its picture, a caption is still set against its opposite."""
+        if not request.statements:
+            return super().choice(request)
+        self.require_plain(*request.statements)
+        each = [self.sentence(statement) for statement in request.statements]
+        return Encoded("", request.statements, tuple(one.probes[0] for one in each), each[0].method)

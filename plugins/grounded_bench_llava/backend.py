@@ -1,0 +1,45 @@
+"""The backend as the core sees it."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from grounded_bench_hf.backend import HFBackend
+from grounded_bench_hf.options import Options
+
+if TYPE_CHECKING:
+    from grounded_bench_hf.engine import Engine
+
+
+class VisionOptions(Options):
+    pretrained: str = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    processor: dict[str, Any] = Field(default_factory=dict)
+    """Every other key of `--model_args`. They are checked against the model's own processor."""
+
+
+class LlavaBackend(HFBackend):
+    sees = True
+    libraries = (*HFBackend.libraries, "pillow")
+
+    def _parse(self, args: Mapping[str, Any]) -> Options:
+        own = {key: value for key, value in args.items() if key in Options.model_fields}
+        processor = {key: _typed(value) for key, value in args.items() if key not in own}
+        return VisionOptions.parse_from({**own, "processor": processor}, "--model_args")
+
+    def _engine_class(self) -> type[Engine]:
+        from grounded_bench_llava.engine import VisionEngine
+
+        return VisionEngine
+
+
+def _typed(value: Any) -> Any:
+    """`False`, `512` or `{"longest_edge": 512}` from the command line as the value that it spells."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            return json.loads(value.lower() if value.lower() in ("true", "false") else value)
+    return value

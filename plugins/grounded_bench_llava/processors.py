@@ -1,0 +1,50 @@
+"""Loading a model's processor, and checking the user's options for it."""
+
+from collections.abc import Mapping
+from types import SimpleNamespace
+from typing import Any
+
+from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
+
+from grounded_bench.errors import BenchError, unknown
+from grounded_bench_hf import loading
+from grounded_bench_hf.checkpoint import Checkpoint
+from grounded_bench_hf.options import Options
+
+
+def without_video(processor_class: Any) -> Any:
+    """The same processor less its video part, which is never used and would need torchvision."""
+
+    class Stills(processor_class):  # type: ignore[misc]
+        video_processor = SimpleNamespace(num_frames=None, fps=None)  # SmolVLM's chat rendering reads these.
+
+        @classmethod
+        def get_attributes(cls) -> list[str]:
+            return [name for name in super().get_attributes() if name != "video_processor"]
+
+        @classmethod
+        def from_dict(cls, settings: dict[str, Any], **options: Any) -> Any:
+            return super().from_dict({**settings, "video_processor": None}, **options)
+
+    Stills.__name__ = processor_class.__name__  # transformers finds a processor's parts by its name.
+    return Stills
+
+
+def load_processor(config: Any, checkpoint: Checkpoint, options: Options) -> Any:
+    known: Any = PROCESSOR_MAPPING.get(type(config), None)
+    has_video = known is not None and "video_processor" in known.get_attributes()
+    processor = loading.load(without_video(known) if has_video else "AutoProcessor", checkpoint, options)
+    if not hasattr(processor, "image_processor"):
+        raise BenchError(f"{checkpoint.source} has no picture processor. For a text model, use --model hf.")
+    loading.checked_tokenizer(processor.tokenizer)
+    return processor
+
+
+def check_options(processor: Any, given: Mapping[str, Any]) -> None:
+    """A processor would ignore a key that it does not know."""
+    accepted = {
+        *processor.image_processor.valid_kwargs.__annotations__,
+        *processor.valid_processor_kwargs.__annotations__["images_kwargs"].__annotations__,
+    }
+    if extra := given.keys() - accepted:
+        raise BenchError(f"--model_args: {unknown('key', min(extra), {*accepted, *Options.model_fields})}")
