@@ -53,3 +53,45 @@ class Plain:
         lead, pieces = [self.model.config.decoder_start_token_id, *lead], self.ids(text)
         table = self.log_probs(self.ids(source, True), decoder_input_ids=lead + pieces)
         return sum(table[len(lead) - 1 + i, piece].item() for i, piece in enumerate(pieces))
+
+
+class PlainVision:
+    """One call of the processor and one forward pass for each score."""
+
+    def __init__(self, processor, model):
+        self.processor, self.model = processor, model
+
+    def encode(self, text, image, special=True, **options):
+        images = {"images": [[image]]} if image else {}
+        return self.processor(
+            text=[text], add_special_tokens=special, return_tensors="pt", **images, **options
+        )
+
+    @torch.no_grad()
+    def tail(self, inputs, start):
+        inputs.pop("labels", None)
+        table, ids = self.model(**inputs, use_cache=False).logits[0].log_softmax(-1), inputs["input_ids"][0]
+        return sum(table[i - 1, ids[i]].item() for i in range(start, len(ids)))
+
+    def continuation(self, context, text, image, special=True, **options):
+        start = self.encode(context, image, special, **options)["input_ids"].shape[1]
+        return self.tail(self.encode(context + text, image, special, **options), start)
+
+    def chat(self, question, image):
+        content = [{"type": "image"}] * bool(image) + [{"type": "text", "text": question}]
+        return self.processor.apply_chat_template(
+            [{"role": "user", "content": content}], add_generation_prompt=True
+        )
+
+    def answer(self, question, word, image, **options):
+        context = self.chat(question, image)
+        return self.continuation(context, f" {word}", image, not context.startswith("<s>"), **options)
+
+    def suffix(self, question, text, image):
+        """PaliGemma's way: the processor marks the suffix, and closes it with a token that is not scored."""
+        inputs = self.processor(
+            text=[f"<image>{question}"], images=[image], suffix=[text], return_tensors="pt"
+        )
+        for key in ("input_ids", "attention_mask", "token_type_ids"):
+            inputs[key] = inputs[key][:, :-1]
+        return self.tail(inputs, int((inputs["token_type_ids"] == 0).sum()))

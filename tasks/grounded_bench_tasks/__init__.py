@@ -22,8 +22,14 @@ def register_tasks(register: Callable[[Path], None]) -> None:
 def register_loaders(register: Callable[[str, Loader], None]) -> None:
     from grounded_bench_tasks import events
     from grounded_bench_tasks.implica import pairs
+    from grounded_bench_tasks.scenes import events as drawn_events
+    from grounded_bench_tasks.scenes import spatial
+    from grounded_bench_tasks.vsr import captions
 
     register("implica", pairs.load)
     register("events_adapt", events.load_events_adapt)
     register("dtfit", events.load_dtfit)
     register("events_rev", events.load_events_rev)
+    register("vsr", captions.load)
+    register("spatial_scenes", spatial.load)
+    register("event_scenes", drawn_events.load)

@@ -1,0 +1,12 @@
+include: ../_matching.yaml
+name: event_scenes
+version: 1
+description: Who does what to whom? Role reversals matched with synthetic drawings.
+groups: starter_vision
+source: this project; synthetic
+licence: the same as grounded-bench
+loader: event_scenes
+sentences: ["{{ sentence_1 }}", "{{ sentence_2 }}"]
+image: ["{{ picture_1 }}", "{{ picture_2 }}"]
+classes: action
+slices: action

@@ -1,0 +1,22 @@
+include: ../_captions.yaml
+name: spatial_scenes
+version: 1
+description: Is a spatial caption true of a synthetic drawing?
+groups: starter_vision
+source: this project; synthetic
+licence: the same as grounded-bench
+loader: spatial_scenes
+image: "{{ picture }}"
+cluster: scene
+slices: axis
+metrics:
+  accuracy:
+    description: the share of captions judged rightly
+  yes_rate:
+    description: how often the answer is Yes
+    use: answer_rate
+    options: {answer: "Yes"}
+  auroc:
+    description: AUROC of the log-odds of Yes
+    use: auroc
+    options: {answer: "Yes"}

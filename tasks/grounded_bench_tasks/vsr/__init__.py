@@ -1,0 +1,1 @@
+"""Visual Spatial Reasoning: is a caption true of a photograph?"""
