@@ -1,7 +1,7 @@
 include: ../vsr/task.yaml
 name: vsr_zeroshot
 version: 1
-description: VSR's zero-shot test split, whose objects are absent from its training split. 1,222 items.
+description: VSR's zero-shot test split. 1,222 published items.
 data:
   - path: vsr/zeroshot/test.jsonl
     url: https://raw.githubusercontent.com/cambridgeltl/visual-spatial-reasoning/b27a0af0ee1462d2b6b92c8c83e869d9254a241a/data/splits/zeroshot/test.jsonl
