@@ -31,7 +31,8 @@ def pytest_runtest_makereport(item):
 @pytest.fixture(autouse=True)
 def _own_folders(tmp_path, monkeypatch):
     monkeypatch.setenv("GROUNDED_BENCH_CACHE", str(tmp_path / "cache"))
-    monkeypatch.delenv("GROUNDED_BENCH_DATA", raising=False)
+    for name in ("GROUNDED_BENCH_DATA", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
 
 

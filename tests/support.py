@@ -1,8 +1,10 @@
 """Helpers that several test files share."""
 
 import json
+import sqlite3
 import sys
 import zlib
+from contextlib import closing
 from pathlib import Path
 
 from grounded_bench import evaluate, hookimpl, registry
@@ -26,6 +28,14 @@ def run(task, model="hf", **options):
     folder = Path(options.get("output_path", "results"), result["folder"])
     assert json.loads((folder / "results.json").read_text()) == result
     return result, [json.loads(line) for line in (folder / "samples.jsonl").read_text().splitlines()]
+
+
+def stored(cache):
+    try:
+        with closing(sqlite3.connect(f"file:{cache}/responses.sqlite?mode=rw", uri=True)) as db:
+            return db.execute("SELECT count(*) FROM responses").fetchone()[0]
+    except sqlite3.OperationalError:
+        return 0
 
 
 def load(pretrained, batch_size=None, backend="hf", **args):

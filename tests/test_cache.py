@@ -1,10 +1,8 @@
 import shutil
 import signal
-import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -12,7 +10,7 @@ import pytest
 import tiny
 from grounded_bench import BenchError
 from grounded_bench_hf.backend import HFBackend
-from support import COMMAND, run
+from support import COMMAND, run, stored
 
 
 @pytest.fixture
@@ -23,14 +21,6 @@ def computed(monkeypatch):
         HFBackend, "respond", lambda self, requests: seen.extend(requests) or respond(self, requests)
     )
     return seen
-
-
-def stored(cache):
-    try:
-        with closing(sqlite3.connect(f"file:{cache}/responses.sqlite?mode=rw", uri=True)) as db:
-            return db.execute("SELECT count(*) FROM responses").fetchone()[0]
-    except sqlite3.OperationalError:
-        return 0
 
 
 def test_a_rerun_gives_the_same_result_and_imports_no_model_library(make_task, tiny_gpt2):

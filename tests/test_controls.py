@@ -109,6 +109,9 @@ def test_matching_scores(published, scripted, drawings):
         scripted.score = score
         result, _ = run("events_rev_images", "scripted", no_cache=True, **options)
         assert (result["metric"], result["n_items"], result["floor"]) == ("group", 38, pytest.approx(1 / 6))
+        assert list(result["gains"]) == ["comparisons", "plausibility", "bare_plausibility"]
+        seeing = result["gains"]["comparisons"]["blind"]
+        assert (seeing["control_mean"], seeing["mean"] > 0) == (0.5, looking > 0)
         assert result["gains"]["plausibility"]["blind"]["description"] == "change with picture"
         return [result["metrics"][name]["mean"] for name in ("group", "text", "image", "plausibility")]
 

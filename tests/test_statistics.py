@@ -50,6 +50,11 @@ def test_an_interval_always_holds_its_mean_and_has_width(table, data):
     assert high - low > 0.01
 
 
+def test_one_item_gives_no_certainty_however_many_prompts_it_has():
+    low, high = mean_interval(np.array([[1.0] * 7 + [0.0]]), [0], [0])
+    assert high - low > 0.95
+
+
 def test_pitfall_7_choice_order_changes_nothing_and_ties_are_shared(make_task, scripted):
     scripted.score = lambda text, option: -1.0 if "Fire" in text or option == "Yes" else -2.0
     for choices in (["Yes", "No"], ["No", "Yes"]):

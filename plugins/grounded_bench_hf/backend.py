@@ -7,6 +7,7 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
+from grounded_bench import launcher
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.requests import Request, Response
 from grounded_bench_hf.checkpoint import Checkpoint, find_checkpoint
@@ -63,5 +64,26 @@ class HFBackend(Backend):
     def refusal(self, request: Request) -> str | None:
         return self.engine.refusal(request)
 
+    def needs_questions(self, request: Request) -> bool:
+        return self._options.method == "generate"
+
     def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
+        if launcher.processes() == 1:
+            return self._respond_here(requests)
+        from grounded_bench_hf.distributed import lead
+
+        return lead(requests, self._respond_here, self.identity)
+
+    def _respond_here(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
         return self.engine.respond(requests)
+
+    def assist(self) -> None:
+        from grounded_bench_hf.distributed import assist
+
+        assist(self._respond_here, self.identity)
+
+    def close(self, failed: bool) -> None:
+        if launcher.processes() > 1:
+            from grounded_bench_hf.distributed import dismiss
+
+            dismiss(failed)

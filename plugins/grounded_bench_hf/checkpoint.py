@@ -26,7 +26,7 @@ def find_checkpoint(pretrained: str, revision: str | None, cache_dir: Path | Non
         if revision:
             raise BenchError(f"{pretrained} is a folder, and has no revision {revision!r}.")
         dtype = _saved_dtype(folder / "config.json")
-        return Checkpoint(str(folder), None, f"sha256:{_hash_folder(folder, cache_dir)}", dtype)
+        return Checkpoint(str(folder), None, f"sha256:{hash_folder(folder, cache_dir)}", dtype)
 
     from huggingface_hub import hf_hub_download
 
@@ -50,7 +50,7 @@ def _saved_dtype(path: Path) -> str:
     return str(config.get("dtype") or config.get("torch_dtype") or "float32")
 
 
-def _hash_folder(folder: Path, cache_dir: Path | None) -> str:
+def hash_folder(folder: Path, cache_dir: Path | None) -> str:
     """Hash the files' contents, and remember the hash for as long as no file is touched."""
     files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
     stamps = [

@@ -8,6 +8,7 @@ import torch
 import transformers
 from transformers.utils import logging
 
+from grounded_bench import launcher
 from grounded_bench.errors import BenchError, first_line
 from grounded_bench_hf.checkpoint import Checkpoint
 from grounded_bench_hf.cpu import use_fast_kernels
@@ -16,12 +17,14 @@ from grounded_bench_hf.scorer import is_out_of_memory
 
 
 def choose_device(given: str | None, options: Options) -> torch.device:
-    if given is None:
-        return torch.device(
-            "cuda" if torch.cuda.is_available() else "mps" if torch.mps.is_available() else "cpu"
+    if options.device_map and (given or launcher.processes() > 1):
+        raise BenchError(
+            "device_map spreads one process over the GPUs. It goes with neither --device nor a launcher."
         )
-    if options.device_map:
-        raise BenchError("Give either --device or device_map, not both.")
+    if given in (None, "cuda") and torch.cuda.is_available():
+        return torch.device("cuda", launcher.local_rank() % torch.cuda.device_count())
+    if given is None:
+        return torch.device("mps" if torch.mps.is_available() else "cpu")
     try:
         return torch.empty(0, device=given).device
     except (RuntimeError, AssertionError, ImportError) as error:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from grounded_bench.requests import Choice
+from grounded_bench.requests import Choice, continuations
 from grounded_bench_hf.chat import ANSWER, context_from, render
 from grounded_bench_hf.families.causal import METHOD, Causal
 from grounded_bench_hf.options import Options
@@ -77,8 +77,7 @@ class PaliGemma(Sighted):
         else:
             text = self._placeholder + question  # The processor adds the start token and the line break.
         [prefix] = self.tokenize([text])
-        begun = before.rstrip(" ")
-        choices = tuple(before[len(begun) :] + answer for answer in answers)
+        begun, choices = continuations(before, answers)
         context, *endings = Causal.tokenize(self, [begun, *choices])
         probes: list[tuple[Probe, ...]] = []
         for ending in endings:

@@ -35,11 +35,12 @@ def key_values(given: str | Mapping[str, Any] | None) -> dict[str, Any]:
     """`"k=v,..."` or a mapping as a dictionary."""
     if not isinstance(given, str):
         return dict(given or {})
-    found = {}
+    found: dict[str, Any] = {}
     for part in filter(str.strip, given.split(",")):
         key, equals, value = map(str.strip, part.partition("="))
         if not (key and equals and value):
-            raise BenchError(f"--model_args takes key=value pairs, such as pretrained=gpt2; got {part!r}.")
+            # The part itself is not quoted: it may be a key that was pasted in.
+            raise BenchError(f"--model_args takes key=value pairs, and part {len(found) + 1} is not one.")
         if key in found:
             raise BenchError(f"--model_args gives {key!r} twice.")
         found[key] = value

@@ -33,7 +33,7 @@ class Backend(ABC):
         """Everything that can change a response, as JSON values.
 
         It keys the cache and goes into the result, so it must hold no secret. A run that is wholly
-        cached calls no other method.
+        cached calls neither `refusal` nor `respond`.
         """
 
     @abstractmethod
@@ -43,6 +43,20 @@ class Backend(ABC):
     @abstractmethod
     def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
         """Answer every request, in any order, a batch at a time. Each batch is cached as it arrives."""
+
+    def needs_questions(self, request: Request) -> bool:
+        """Whether requests like this one must be reworded as questions with listed answers."""
+        return False
+
+    def for_task(self, requests: Sequence[Request]) -> "Backend":
+        """The backend that will answer one task's requests, for one whose method depends on them."""
+        return self
+
+    def assist(self) -> None:  # noqa: B027
+        """Under a launcher, every process but the first runs only this. By default, they stay idle."""
+
+    def close(self, failed: bool) -> None:  # noqa: B027
+        """The first process calls this when the run ends, however it ends."""
 
 
 BackendFactory = Callable[[BackendSettings], Backend]

@@ -20,13 +20,12 @@ _RESPONSE = TypeAdapter(Response)
 
 
 class ResponseCache:
-    """The stored responses of one model. With no folder, they last for this run only."""
+    """The stored responses. With no folder, they last for this run only."""
 
-    def __init__(self, folder: Path | None, identity: Mapping[str, Any]) -> None:
+    def __init__(self, folder: Path | None) -> None:
         if folder:
             require_writable(folder, "cache folder (GROUNDED_BENCH_CACHE)")
         self._file = str(folder / "responses.sqlite") if folder else ":memory:"
-        self._model = hash_json(identity)
         with self._explained():
             self._db = sqlite3.connect(self._file, timeout=120)
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
@@ -36,19 +35,22 @@ class ResponseCache:
                 self._db.execute("CREATE TABLE IF NOT EXISTS responses (key TEXT PRIMARY KEY, response TEXT)")
                 self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
-    def get(self, requests: Iterable[Request]) -> dict[Request, Response]:
-        found = {}
+    def get(self, identity: Mapping[str, Any], requests: Iterable[Request]) -> dict[Request, Response]:
+        found, model = {}, hash_json(identity)
         with self._explained():
             for request in requests:
-                query = self._db.execute("SELECT response FROM responses WHERE key = ?", [self._key(request)])
+                query = self._db.execute(
+                    "SELECT response FROM responses WHERE key = ?", [self._key(model, request)]
+                )
                 if row := query.fetchone():
                     found[request] = _RESPONSE.validate_json(row[0])
         return found
 
-    def put(self, responses: Mapping[Request, Response]) -> None:
+    def put(self, identity: Mapping[str, Any], responses: Mapping[Request, Response]) -> None:
         """Store a batch in one transaction, so that it survives a kill whole or not at all."""
+        model = hash_json(identity)
         rows = [
-            (self._key(key), _RESPONSE.dump_json(value, exclude_defaults=True).decode())
+            (self._key(model, key), _RESPONSE.dump_json(value, exclude_defaults=True).decode())
             for key, value in responses.items()
         ]
         with self._explained(), self._db:
@@ -57,14 +59,14 @@ class ResponseCache:
     def close(self) -> None:
         self._db.close()
 
-    def _key(self, request: Request) -> str:
+    def _key(self, model: str, request: Request) -> str:
         # Fields at their default are left out, so that a request type can gain one and keep its keys.
         values = {
             field.name: value.sha256 if isinstance(value, Picture) else value
             for field in fields(request)
             if (value := getattr(request, field.name)) != field.default
         }
-        return hash_json([self._model, type(request).__name__, values])
+        return hash_json([model, type(request).__name__, values])
 
     @contextmanager
     def _explained(self) -> Iterator[None]:

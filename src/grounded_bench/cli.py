@@ -15,6 +15,7 @@ Measure what models know about events, causes, colours and space, over many prom
   grounded-bench --tasks implica --model hf     run tasks (the command `run` is the default)
   grounded-bench list                           list tasks, groups and model backends
   grounded-bench show TASK                      show a task's prompts, source, licence and citation
+  grounded-bench export --tasks A,B             write text tasks as lm-eval tasks
 """
 
 
@@ -34,6 +35,10 @@ class _Parser(argparse.ArgumentParser):
         action = self.add_argument(name, help=text, **options)
         if "_" in name:
             self.add_argument(name.replace("_", "-"), help=argparse.SUPPRESS, dest=action.dest, **options)
+
+    def sample(self) -> None:
+        self.flag("--limit", "a seeded sample of N items, classes balanced", metavar="N")
+        self.flag("--seed", "the seed of --limit and of shuffling (default: 0)", metavar="N", type=int)
 
     def include_path(self) -> None:
         self.flag("--include_path", "a folder of more tasks; may be repeated", metavar="DIR", action="append")
@@ -65,7 +70,7 @@ def _run(words: Sequence[str]) -> None:
     parser.flag("--tasks", "tasks or groups", metavar="A,B", action=_Joined)
     parser.flag("--model", "the model backend (default: hf)", metavar="NAME")
     parser.flag("--model_args", "its options, such as pretrained=gpt2", metavar="K=V,...", action=_Joined)
-    parser.flag("--limit", "a seeded sample of N items, classes balanced", metavar="N")
+    parser.sample()
     parser.flag("--prompts", "only these prompts", metavar="A,B", action=_Joined)
     parser.flag("--output_path", "where results go (default: results)", metavar="DIR")
     parser.data_dir()
@@ -79,8 +84,8 @@ def _run(words: Sequence[str]) -> None:
     )
     parser.flag("--device", "such as cpu, cuda:0 or mps (default: the best present)", metavar="NAME")
     parser.flag("--batch_size", "at most N texts in a batch (default: auto, by tokens)", metavar="N")
-    parser.flag("--seed", "the seed of --limit and of shuffling (default: 0)", metavar="N", type=int)
     parser.flag("--no_cache", "neither read nor write the response cache", action="store_true")
+    parser.flag("--dry_run", "count requests and tokens, and ask the model nothing", action="store_true")
     if not words:
         parser.print_help()
         return
@@ -122,7 +127,32 @@ def _show(words: Sequence[str]) -> None:
         print()
 
 
-COMMANDS = {"run": _run, "list": _list, "show": _show}
+def _export(words: Sequence[str]) -> None:
+    parser = _Parser("export", "Write text tasks as lm-eval tasks, one per prompt.")
+    parser.flag("--tasks", "tasks or groups", metavar="A,B", action=_Joined, required=True)
+    parser.flag("--output_path", "where they go (default: lm_eval_tasks)", metavar="DIR")
+    parser.sample()
+    parser.data_dir()
+    parser.include_path()
+    options = parser.read(words)
+
+    from grounded_bench import arguments
+    from grounded_bench.export import export
+    from grounded_bench.folders import data_folder
+    from grounded_bench.job import Scope
+    from grounded_bench.tasks.catalog import Catalog
+    from grounded_bench.tasks.task import Task
+
+    named = arguments.names(options["tasks"], "tasks")
+    tasks = [Task(file) for file in Catalog(options.get("include_path", ())).resolve(named)]
+    limit = arguments.count(options.get("limit"), "limit")
+    scope = Scope(data_folder(options.get("data_dir")), limit, options.get("seed", 0))
+    [output] = arguments.paths(options.get("output_path", "lm_eval_tasks"))
+    for line in export(tasks, named, scope, output):
+        print(line)
+
+
+COMMANDS = {"run": _run, "list": _list, "show": _show, "export": _export}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

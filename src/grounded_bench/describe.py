@@ -58,7 +58,7 @@ def show(file: TaskFile, data_dir: Path) -> Iterator[str]:
     yield f"{'Items:':10}{len(items)}; item {items[0].id} is shown"
     yield from (f"{'Picture:':10}{name}" for name in task.pictures_of(items[0]))
     views = {condition: View(values) for condition, values in task.values_of(items[0]).items()}
-    for trial in task.trials(items[0], views, list(spec.prompts)):
+    for trial in task.trials(items[0], views, list(spec.prompts), task.kind):
         if trial.question in MATCHING_QUESTIONS[1:] and spec.kind == "matching":
             continue  # The same two sentences again.
         text = "\n".join(request.text for request in trial.asked.requests)

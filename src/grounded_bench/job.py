@@ -1,6 +1,7 @@
 """One task's share of a run: which trials to put to the model, and the result that they give."""
 
 import platform
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -18,7 +19,8 @@ from grounded_bench.stats.diagnostics import diagnose
 from grounded_bench.stats.summary import Summariser
 from grounded_bench.tasks.conditions import present
 from grounded_bench.tasks.items import Item, sample_items
-from grounded_bench.tasks.kinds import View
+from grounded_bench.tasks.kinds import Kind, View
+from grounded_bench.tasks.questions import AS_QUESTIONS
 from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
 from grounded_bench.tasks.task import Task
 
@@ -60,7 +62,17 @@ class Job:
             self._partial.append(f"{len(chosen)} of {len(items)} items")
         if len(prompts) < len(task.spec.prompts):
             self._partial.append(f"{len(prompts)} of {len(task.spec.prompts)} prompts")
-        self.trials = [trial for item in chosen for trial in task.trials(item, views[item.id], prompts)]
+        self._views = [(item, views[item.id]) for item in chosen]
+        self._ask(task.kind)
+
+    def _ask(self, kind: Kind) -> None:
+        self._kind, prompts = kind, list(self._prompts)
+        self.trials = [t for item, views in self._views for t in self.task.trials(item, views, prompts, kind)]
+
+    def ask_as_questions(self) -> None:
+        """Reword the task for a model that only answers questions, if its kind has such a form."""
+        if kind := AS_QUESTIONS.get(self.task.spec.kind):
+            self._ask(kind)
 
     def _with_pictures(self, items: list[Item]) -> tuple[list[Item], dict[str, Picture]]:
         scope = self._scope
@@ -89,7 +101,7 @@ class Job:
         self, responses: Mapping[Request, Response], model: str, backend: Mapping[str, Any]
     ) -> tuple[Result, list[Sample]]:
         """Grade the responses. `backend` holds the fields of `Settings` that describe the model."""
-        spec, low_mass = self.task.spec, self.task.kind.low_mass
+        spec, low_mass = self.task.spec, self._kind.low_mass
         graded = [grade(trial, responses, offers_answers=low_mass is not None) for trial in self.trials]
         samples, merged = merge_same_prompts(graded)
         summary = self._summarise(samples)
@@ -110,10 +122,15 @@ class Job:
         for response in responses.values():
             for key, value in response.details.items():
                 details.setdefault(key, set()).add(value)
+        methods = ", ".join(sorted({responses[request].method for request in self.requests(self.main)}))
+        usage: Counter[str] = Counter()
+        for response in responses.values():
+            usage.update(response.usage)
         result = Result(
             task=self.name,
             model=model,
-            method=", ".join(sorted({responses[request].method for request in self.requests(self.main)})),
+            method=f"{self._kind.form}_by_{methods}" if self._kind.form else methods,
+            usage=dict(sorted(usage.items())),
             metric=metric,
             **dict(headline),
             **dict(diagnostics),

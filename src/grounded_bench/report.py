@@ -1,7 +1,7 @@
 """What a run prints. Text from tasks and models is never read as markup."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rich import box
@@ -32,6 +32,11 @@ class Report:
             self._say(text, "yellow")
         else:
             logging.getLogger("grounded_bench").warning(text)
+
+    def estimate(self, task: str, figures: Mapping[str, int]) -> None:
+        requests, tokens, pictures = (figures[key] for key in ("requests", "prompt_tokens", "with_picture"))
+        ending = f", and a picture with {pictures:,} of them." if pictures else "."
+        self._say(f"{task}: up to {requests:,} requests, about {tokens:,} prompt tokens{ending}")
 
     def result(self, result: Result, output_path: Path | None) -> None:
         if not self._verbose:
@@ -132,6 +137,10 @@ def _notes(result: Result) -> Iterator[str]:
         yield f"Probability on the offered answers: {min(mass.values()):.1%} to {max(mass.values()):.1%}."
     if result.invalid_rate == 0:
         yield "No reply is invalid."
+    if result.usage:
+        served = result.provenance.scoring.get("served_model")
+        counts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in result.usage.items())
+        yield f"Usage, cached responses included: {counts}" + (f"; served by {served}." if served else ".")
     if result.merged_prompts:
         pairs = ", ".join(f"{name} = {first}" for name, first in result.merged_prompts.items())
         yield f"Counted once, being the same text for this model: {pairs}."

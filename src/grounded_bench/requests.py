@@ -9,6 +9,7 @@ from grounded_bench.pictures.picture import Picture
 # Unicode reserves these two code points for a program's internal use, so no item's text contains them.
 BLANK = "\ufdd0"
 SEPARATOR = "\ufdd1"
+NOTHING_BEFORE = "nothing comes before the blank, so a causal model has nothing to go on."
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +67,8 @@ class Response:
     reply: str | None = None
     truncated: bool = False
     """Whether the token budget cut the reply off."""
+    usage: Mapping[str, int] = field(default_factory=dict)
+    """What a server reported that it cost, such as `prompt_tokens`. The result has the sums."""
 
 
 class RequestError(BenchError):
@@ -74,6 +77,27 @@ class RequestError(BenchError):
     def __init__(self, request: Request, reason: str) -> None:
         super().__init__(reason)
         self.request = request
+
+    def __reduce__(self) -> tuple[type, tuple[Request, str]]:
+        return type(self), (self.request, str(self))
+
+
+def without_separators(text: str) -> str:
+    return text.replace(f" {SEPARATOR}", "").replace(SEPARATOR, "")
+
+
+def continuations(before: str, answers: Iterable[str]) -> tuple[str, tuple[str, ...]]:
+    """A context and its continuations. A space belongs to the word after it."""
+    context = before.rstrip(" ")
+    return context, tuple(before[len(context) :] + answer for answer in answers)
+
+
+def before_blank(request: Cloze) -> str:
+    """What a causal model without a separator token continues."""
+    before = without_separators(request.text).partition(BLANK)[0]
+    if not before.strip():
+        raise RequestError(request, NOTHING_BEFORE)
+    return before
 
 
 def by_picture(requests: Iterable[Request]) -> dict[Picture | None, list[Request]]:

@@ -53,6 +53,7 @@ class Result(Summary, Diagnostics, Figure, _Heading):
     partial: list[str]
     prompts: dict[str, str | dict[str, str]]
     merged_prompts: dict[str, str]
+    usage: dict[str, int]
     provenance: Provenance
     folder: str
 

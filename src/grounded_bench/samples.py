@@ -32,6 +32,7 @@ class Sample:
     answer_mass: float | None
     cluster: str
     tags: Mapping[str, str]
+    order: int | None = None
     pictures: tuple[str, ...] = ()
     reply: str | None = None
     truncated: bool = False
@@ -64,7 +65,7 @@ def grade(trial: Trial, responses: Mapping[Request, Response], offers_answers: b
     reply, scores, tokens = parts[0].reply, None, None
     if reply is None:
         scores = tuple(score for part in parts for score in part.scores or ())
-        tokens = tuple(count for part in parts for count in part.tokens or ())
+        tokens = tuple(count for part in parts for count in part.tokens or ()) or None
         picked = tuple(index for index, score in enumerate(scores) if score == max(scores))
     else:
         picked = () if (found := parse(reply, asked.options)) is None else (found,)
@@ -85,6 +86,7 @@ def grade(trial: Trial, responses: Mapping[Request, Response], offers_answers: b
         answer_mass=sum(map(math.exp, scores)) if scores and offers_answers else None,
         cluster=trial.item.cluster,
         tags=trial.item.tags,
+        order=asked.order,
         pictures=tuple(PurePath(each.picture.origin).name for each in asked.requests if each.picture),
         reply=reply,
         truncated=parts[0].truncated and not picked,

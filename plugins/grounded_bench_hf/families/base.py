@@ -7,7 +7,16 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 from grounded_bench.errors import BenchError
-from grounded_bench.requests import BLANK, SEPARATOR, Choice, Cloze, Request, RequestError, Sentence
+from grounded_bench.requests import (
+    BLANK,
+    SEPARATOR,
+    Choice,
+    Cloze,
+    Request,
+    RequestError,
+    Sentence,
+    without_separators,
+)
 from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Encoded, Input, Probe, Tokens
 
@@ -65,7 +74,7 @@ class Family(ABC):
     def _with_separators(self, text: str) -> str:
         if token := self.tokenizer.sep_token:
             return text.replace(SEPARATOR, token)
-        return re.sub(f" ?{SEPARATOR}", "", text)
+        return without_separators(text)
 
     def _check(self, encoded: Encoded) -> None:
         unknown = self.tokenizer.unk_token_id

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from grounded_bench.errors import BenchError
-from grounded_bench.requests import Choice
+from grounded_bench.requests import NOTHING_BEFORE, Choice, continuations
 from grounded_bench_hf.architectures import rope_thresholds
 from grounded_bench_hf.chat import chat_context
 from grounded_bench_hf.families.base import Family
@@ -31,7 +31,7 @@ class Causal(Family):
 
     def cloze(self, before: str, after: str, answers: Sequence[str]) -> Encoded:
         if not before.strip():
-            raise BenchError("nothing comes before the blank, so a causal model has nothing to go on.")
+            raise BenchError(NOTHING_BEFORE)
         return self._plain(before, answers, details={})
 
     def sentence(self, text: str) -> Encoded:
@@ -50,19 +50,18 @@ class Causal(Family):
         self, context: str, answers: Sequence[str], lead: Tokens, details: dict[str, str]
     ) -> Encoded:
         """Tokenize each whole text, as the model would have seen it, and score what follows the context."""
-        text = context.rstrip(" ")  # A space belongs to the word after it.
-        choices = [context[len(text) :] + answer for answer in answers]
+        text, choices = continuations(context, answers)
         bare, *wholes = self.tokenize([text, *(text + choice for choice in choices)])
         # Where an answer fuses with the context's last token ("Ans" + "wer"), that token is scored as
         # part of every answer, so that all are conditioned on the same text.
         kept = min(shared_length(bare, whole[:-1]) for whole in wholes)
         if kept < len(bare) and (moved := self.tokenizer.decode(bare[kept:])) and text.endswith(moved):
-            text, choices = text.removesuffix(moved), [moved + choice for choice in choices]
+            text, choices = text.removesuffix(moved), tuple(moved + choice for choice in choices)
         lead = lead if lead or kept else self._start
         probes = tuple(self.left_to_right(lead + whole, len(lead) + kept) for whole in wholes)
         if lead:
             details = {**details, "start_token": self._spelled(lead)}
-        return Encoded(text, tuple(choices), probes, METHOD, details)
+        return Encoded(text, choices, probes, METHOD, details)
 
     def left_to_right(self, tokens: Tokens, start: int, source: Tokens = ()) -> tuple[Probe]:
         (probe,) = super().left_to_right(tokens, start, source)

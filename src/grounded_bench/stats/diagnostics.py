@@ -37,7 +37,7 @@ def diagnose(samples: Sequence[Sample], condition: str, low_mass: float | None) 
     agree = fmean(len({tuple(sample.picked for sample in cell) for cell in row}) == 1 for row in grid.rows)
     warnings = _one_answer(main)
     mass = None
-    if low_mass is not None and all(sample.scores for sample in main):
+    if low_mass is not None and any(sample.scores for sample in main):
         mass = {name: fmean(sample.answer_mass or 0 for sample in group) for name, group in by_prompt.items()}
         if low := [f"{name} ({value:.1%})" for name, value in mass.items() if value < low_mass]:
             warnings.append(
@@ -46,8 +46,8 @@ def diagnose(samples: Sequence[Sample], condition: str, low_mass: float | None) 
             )
     if ties := sum(len(sample.picked) > 1 for sample in samples):
         warnings.append(f"{ties} of {len(samples)} answers are ties, whose credit is shared.")
-    replies = [sample for sample in samples if sample.reply is not None]
-    invalid = fmean(not (sample.picked or sample.truncated) for sample in replies) if replies else None
+    replied = any(sample.reply is not None for sample in samples)
+    invalid = fmean(not (sample.picked or sample.truncated) for sample in samples) if replied else None
     if invalid:
         warnings.append(f"{invalid:.1%} of the replies are invalid: they hold no answer, and count as wrong.")
     if truncated:

@@ -107,7 +107,7 @@ def _combine(by_prompt: Array, items: float, residual: float, n: int, df: int) -
     from_items = max(items, residual)
     from_prompts = max(float(by_prompt.var(ddof=1)) / k - residual, 0) if k > 1 else 0
     variance, t_squared = from_items + from_prompts, _t(df) ** 2
-    if variance < 1e-15:
+    if variance < 1e-15 or n == 1:  # One cluster says nothing of how clusters differ.
         return _Spread(float(by_prompt.mean()), 0, t_squared, n)
     # Each source brings its own t, in proportion to its variance. Satterthwaite's single t covers over
     # 99% of the time when there are few prompts and they hardly differ.

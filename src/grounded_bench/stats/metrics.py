@@ -18,35 +18,49 @@ from grounded_bench.stats.intervals import (
 )
 
 
-def accuracy(samples: Sequence[Sample], *, balance: str | None = None) -> Estimate:
-    """The share of items with every selected line right, averaged over the classes of `balance`."""
-    grid, table, classes = _outcomes(samples, balance)
-    return _mean(grid.prompts, table, grid.clusters, classes, _best_constant(grid, class_weights(classes)))
+def accuracy(samples: Sequence[Sample], *, balance: str | None = None, partly: bool = False) -> Estimate:
+    """The share of items with every selected line right, averaged over the classes of `balance`.
+
+    With `partly`, an item earns the share of its lines that are right.
+    """
+    grid, table, classes = _outcomes(samples, balance, partly)
+    floor = None if partly else _best_constant(grid, class_weights(classes))
+    return _mean(grid.prompts, table, grid.clusters, classes, floor)
 
 
 def accuracy_difference(
-    samples: Sequence[Sample], others: Sequence[Sample], *, balance: str | None = None
+    samples: Sequence[Sample], others: Sequence[Sample], *, balance: str | None = None, partly: bool = False
 ) -> Estimate:
     """Accuracy on `samples` less accuracy on `others`, which hold the same items and prompts in order."""
-    grid, table, classes = _outcomes(samples, balance)
-    table = table - _outcomes(others, balance)[1]
+    grid, table, classes = _outcomes(samples, balance, partly)
+    table = table - _outcomes(others, balance, partly)[1]
     interval = difference_interval(table, grid.clusters, classes)
     return Estimate.over(grid.prompts, class_weights(classes) @ table, interval, len(table), None)
 
 
-def _outcomes(samples: Sequence[Sample], balance: str | None) -> tuple[Grid, Array, list[str]]:
+def _outcomes(samples: Sequence[Sample], balance: str | None, partly: bool) -> tuple[Grid, Array, list[str]]:
     grid = Grid(samples)
-    table = grid.table(lambda cell: math.prod(sample.correct for sample in cell))
+    table = grid.table((lambda cell: sum(s.correct for s in cell) / len(cell)) if partly else _all_right)
     return grid, table, [item.get(balance) if balance else "" for item in grid.items]
+
+
+def _all_right(
+    cell: Sequence[Sample], credit: Callable[[Sample], float] = lambda sample: sample.correct
+) -> float:
+    """The product over an item's questions. One that was asked in several orders gives their mean."""
+    orders: dict[tuple[str, str | None], list[float]] = {}
+    for sample in cell:
+        orders.setdefault((sample.condition, sample.question), []).append(credit(sample))
+    return math.prod(sum(credits) / len(credits) for credits in orders.values())
 
 
 def _best_constant(grid: Grid, weights: Array) -> float:
     """The accuracy of always giving the same answers, or of scoring every option alike."""
     cells = [row[0] for row in grid.rows]
-    tie = float(weights @ [math.prod(1 / len(sample.choices) for sample in cell) for cell in cells])
+    tie = float(weights @ [_all_right(cell, lambda sample: 1 / len(sample.choices)) for cell in cells])
     shares: dict[tuple[str, ...], float] = {}
     for cell, weight in zip(cells, weights.tolist(), strict=True):
-        if cell[0].answers is not None:
+        if cell[0].answers is not None and cell[0].order is None:
             golds = tuple(sample.gold for sample in cell)
             shares[golds] = shares.get(golds, 0) + weight
     return max([tie, *shares.values()])
@@ -65,7 +79,7 @@ def consistency(samples: Sequence[Sample], *, same: str | list[str]) -> Estimate
     An item with one of those tags empty has no match. A tie counts as a coin toss.
     """
     grid = Grid(samples)
-    right = grid.single(lambda sample: sample.correct)
+    right = grid.table(_all_right)
     matches: dict[tuple[str, ...], list[int]] = {}
     for index, item in enumerate(grid.items):
         if all(key := tuple(item.get(tag) for tag in ([same] if isinstance(same, str) else same))):
@@ -117,7 +131,7 @@ def spearman(samples: Sequence[Sample], *, ratings: list[str], gap: bool = False
 
     With `gap`, the difference between the first two scores is set against that between their ratings.
     """
-    if not all(sample.scores for sample in samples):
+    if not all(sample.scores and sample.order is None for sample in samples):
         return None
     grid = Grid(samples)
     if len(ratings) != len(samples[0].choices):

@@ -11,7 +11,7 @@ from grounded_bench.errors import BenchError, unknown
 from grounded_bench.samples import Sample, grouped
 from grounded_bench.stats.estimate import Estimate
 from grounded_bench.tasks.items import Item, blamed_on
-from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, MetricSpec, TaskSpec
+from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, GAIN_FROM_SEEING, MetricSpec, TaskSpec
 
 
 class Figure(Estimate):
@@ -79,7 +79,7 @@ class _Measure:
             if self.metric.difference and (baseline := self(samples, condition=[control])):
                 pair = (self._select(samples, condition=[name]) for name in (DEFAULT_CONDITION, control))
                 estimate = self.metric.difference(*pair, **self.options)
-                label = self.spec.gain or "gain from seeing"
+                label = self.spec.gain or GAIN_FROM_SEEING
                 yield control, Gain(**dict(estimate), description=label, control_mean=baseline.mean)
 
     def _select(self, samples: Sequence[Sample], **where: list[str]) -> Sequence[Sample]:
@@ -149,7 +149,7 @@ class Summariser:
         gains = {
             measure.name: found
             for measure in self._measures
-            if (measure is headline or measure.spec.gain)
+            if (measure.spec.gain or (measure is headline and measure.spec.gain is None))
             and (found := dict(measure.gains(samples, controls)))
         }
         return Summary(metrics=figures, slices=slices, conditions=conditions, gains=gains)

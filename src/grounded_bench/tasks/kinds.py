@@ -32,6 +32,8 @@ class Question:
     requests: tuple[Request, ...]
     options: tuple[str, ...]
     gold: str
+    order: int | None = None
+    """Set where one question is asked in several orders, whose outcomes are averaged."""
 
 
 class Kind(ABC):
@@ -39,9 +41,11 @@ class Kind(ABC):
     """Variables that prompts may use beside the data's columns."""
     low_mass: float | None = None
     """Less probability than this on the offered answers earns a warning. None if none are offered."""
+    form: str | None = None
+    """The name of a rewording, which becomes part of the result's method."""
 
     @abstractmethod
-    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> Question: ...
+    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]: ...
 
     def label(self, spec: TaskSpec, values: Values) -> tuple[str, ...]:
         """The item's class, where the task names no column for it."""
@@ -51,9 +55,9 @@ class Kind(ABC):
 class ChoiceKind(Kind):
     low_mass = 0.5
 
-    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> Question:
+    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
         answers, gold = self._answers(spec, question, view.values)
-        return Question((self._request(spec, template, answers, view),), answers, gold)
+        return [Question((self._request(spec, template, answers, view),), answers, gold)]
 
     def label(self, spec: TaskSpec, values: Values) -> tuple[str, ...]:
         return tuple(self._answers(spec, question, values)[1] for question in spec.questions)
@@ -87,10 +91,10 @@ class ClozeKind(ChoiceKind):
 class MinimalPairKind(Kind):
     provides = frozenset({"sentence"})
 
-    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> Question:
+    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
         better, worse = _framed(template, [str(spec.better), str(spec.worse)], view.values)
         requests = (Sentence(better, view.picture()), Sentence(worse, view.picture()))
-        return Question(requests, (better, worse), better)
+        return [Question(requests, (better, worse), better)]
 
 
 class MatchingKind(Kind):
@@ -98,7 +102,7 @@ class MatchingKind(Kind):
 
     provides = frozenset({"sentence"})
 
-    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> Question:
+    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
         texts = _framed(template, spec.sentences, view.values)
         pairings = {  # Sentence and picture; the right pairing comes first.
             "picture_1": [(0, 0), (1, 0)],
@@ -110,7 +114,7 @@ class MatchingKind(Kind):
         picks_picture = pairings[0][0] == pairings[1][0]
         options = tuple(f"picture {shown + 1}" if picks_picture else texts[said] for said, shown in pairings)
         requests = tuple(Sentence(texts[said], view.picture(shown)) for said, shown in pairings)
-        return Question(requests, options, options[0])
+        return [Question(requests, options, options[0])]
 
 
 def _framed(template: str, sides: Sequence[str], values: Values) -> tuple[str, str]:

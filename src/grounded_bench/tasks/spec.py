@@ -10,6 +10,7 @@ from grounded_bench.validation import Schema
 DEFAULT_CONDITION = "default"
 BLIND, SHUFFLED = CONTROLS = ("blind", "shuffled")
 """The conditions that a picture task gets for nothing: no picture, and another item's picture."""
+GAIN_FROM_SEEING = "gain from seeing"
 MATCHING_QUESTIONS = ["picture_1", "picture_2", "sentence_1", "sentence_2", "own_picture"]
 KEYS_OF_KIND = {
     "choice": ("choices", "gold"),
@@ -32,7 +33,7 @@ class MetricSpec(Schema):
     floor: float | None = None
     """Replaces the metric's own floor."""
     gain: str | None = None
-    """What to call its paired difference from each control. The headline always has one."""
+    """What to call its paired difference from each control. The headline has one unless this is empty."""
     human: float | None = None
     published: dict[str, dict[str, float]] = Field(default_factory=dict)
     """Source, then model, then figure."""
@@ -43,6 +44,7 @@ MATCHING_METRICS = {
         description="the share of items with both pictures and both sentences matched",
         where={"question": MATCHING_QUESTIONS[:4]},
         floor=1 / 6,
+        gain="",  # Blind, it is 0 by construction, so mere noise from the picture would pass for a gain.
     ),
     "text": MetricSpec(
         description="each picture gives its own sentence the higher score",
@@ -51,6 +53,13 @@ MATCHING_METRICS = {
     "image": MetricSpec(
         description="each sentence scores higher with its own picture",
         where={"question": MATCHING_QUESTIONS[2:4]},
+    ),
+    "comparisons": MetricSpec(
+        description="the share of those four comparisons that are right",
+        where={"question": MATCHING_QUESTIONS[:4]},
+        options={"partly": True},
+        floor=0.5,
+        gain=GAIN_FROM_SEEING,
     ),
 }
 """Winoground's three scores (Thrush et al. 2022). Four random scores pass the group test one time in six."""
@@ -89,6 +98,7 @@ class TaskSpec(Schema):
     statements: list[str] = Field(default_factory=list)
     better: str | None = None
     worse: str | None = None
+    pair_question: str = "Which of these two sentences is more plausible?"
     sentences: list[str] = Field(default_factory=list)
     prompts: dict[str, PerQuestion] = Field(min_length=1)
     conditions: dict[str, dict[str, str]] = Field(default_factory=dict)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 
 from grounded_bench.errors import BenchError
 from grounded_bench.hashing import hash_file
 from grounded_bench.tasks.catalog import TaskFile
 from grounded_bench.tasks.items import Item, blamed_on, read_items
-from grounded_bench.tasks.kinds import KINDS, Question, Values, View
+from grounded_bench.tasks.kinds import KINDS, Kind, Question, Values, View
 from grounded_bench.tasks.spec import DEFAULT_CONDITION, TaskSpec, for_question
 from grounded_bench.tasks.templates import render
 
@@ -72,11 +73,11 @@ class Task:
                 raise BenchError("the picture's name is empty.")
         return found
 
-    def trials(self, item: Item, views: Mapping[str, View], prompts: Sequence[str]) -> Iterator[Trial]:
-        for condition, view in views.items():
-            for prompt in prompts:
-                for question in self.spec.questions:
-                    template = for_question(self.spec.prompts[prompt], question)
-                    with blamed_on(f"{item.origin}, prompt {prompt!r}"):
-                        asked = self.kind.ask(self.spec, template, question, view)
-                    yield Trial(item, prompt, condition, question, asked)
+    def trials(
+        self, item: Item, views: Mapping[str, View], prompts: Sequence[str], kind: Kind
+    ) -> Iterator[Trial]:
+        for (condition, view), prompt, question in product(views.items(), prompts, self.spec.questions):
+            template = for_question(self.spec.prompts[prompt], question)
+            with blamed_on(f"{item.origin}, prompt {prompt!r}"):
+                asked = kind.ask(self.spec, template, question, view)
+            yield from (Trial(item, prompt, condition, question, each) for each in asked)

@@ -8,5 +8,6 @@ licence: the same as grounded-bench
 loader: event_scenes
 sentences: ["{{ sentence_1 }}", "{{ sentence_2 }}"]
 image: ["{{ picture_1 }}", "{{ picture_2 }}"]
+cluster: id
 classes: action
 slices: action

@@ -14,6 +14,7 @@ data:
     sha256: 91ffac70f758c5fbb953c8895149f46f0a4f94bc8b31589ef5994b40ecd7a47f
 sentences: ["{{ plausible }}", "{{ implausible }}"]
 image: ["{{ id.zfill(2) }}_plaus_*", "{{ id.zfill(2) }}_implaus_*"]
+cluster: id
 image_help: >-
   Get the drawings from the study's materials at https://osf.io/gsudr/ and name their folder or zip file with
   --image_dir. They are called NN_plaus_*.jpg and NN_implaus_*.jpg, where NN is the item's number (01 to 40).

@@ -1,0 +1,58 @@
+"""Getting a job's responses: from the cache where they are, and from the backend where not."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from grounded_bench.backend import Backend
+from grounded_bench.cache import ResponseCache
+from grounded_bench.errors import BenchError
+from grounded_bench.job import Job
+from grounded_bench.progress import progress_bar
+from grounded_bench.requests import Request, RequestError, Response
+
+
+class Answering:
+    def __init__(self, job: Job, backend: Backend, backend_name: str, cache: ResponseCache) -> None:
+        self.job, self._cache = job, cache
+        if backend.needs_questions(job.requests(job.main)[0]):
+            job.ask_as_questions()
+        self._backend = backend.for_task(job.requests())
+        self.identity: dict[str, Any] = {"backend": backend_name, "model": self._backend.identity()}
+        self._responses: dict[Request, Response] = {}
+
+    def refusal(self, condition: str) -> str | None:
+        """Why the model cannot run a condition. It is not asked about responses that are cached."""
+        one_of_each = {type(request): request for request in self._missing(self.job.requests(condition))}
+        return next(filter(None, map(self._backend.refusal, one_of_each.values())), None)
+
+    def complete(self, verbose: bool) -> Mapping[Request, Response]:
+        """Every response, with each batch cached as it arrives."""
+        requests = self.job.requests()
+        try:
+            if missing := self._missing(requests):
+                with progress_bar(
+                    self.job.name, "requests", len(requests), len(self._responses), verbose
+                ) as bar:
+                    for batch in self._backend.respond(missing):
+                        self._keep(batch)
+                        bar.update(len(batch))
+            for request in missing:
+                if request not in self._responses:
+                    raise RequestError(request, "the backend gave no response.")
+        except RequestError as error:
+            raise BenchError(f"{self.job.origin_of(error.request)}: {error}") from None
+        return self._responses
+
+    def _missing(self, requests: Sequence[Request]) -> list[Request]:
+        self._responses |= self._cache.get(self.identity, (r for r in requests if r not in self._responses))
+        return [request for request in requests if request not in self._responses]
+
+    def _keep(self, batch: Mapping[Request, Response]) -> None:
+        sound = {
+            request: each for request, each in batch.items() if all(map(math.isfinite, each.scores or ()))
+        }
+        self._cache.put(self.identity, sound)
+        self._responses |= sound
+        for request in batch.keys() - sound.keys():
+            raise RequestError(request, f"the model gave the scores {batch[request].scores}.")

@@ -1,0 +1,91 @@
+"""The `export` command: text tasks as lm-eval tasks, one per prompt."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from grounded_bench.errors import BenchError
+from grounded_bench.folders import require_writable, write_atomically
+from grounded_bench.job import Job, Scope
+from grounded_bench.requests import Choice, Cloze, before_blank, continuations
+from grounded_bench.tasks.task import Task, Trial
+
+PREFIX = "gb_"
+
+
+def export(tasks: Sequence[Task], named: Sequence[str], scope: Scope, output: Path) -> Iterator[str]:
+    """Write the tasks, and yield a line about each."""
+    require_writable(output, "output folder")
+    for task in tasks:
+        if task.spec.image:
+            if task.name in named:
+                raise BenchError(f"Cannot export {task.name}: only text tasks can be exported.")
+            yield f"Skipped {task.name}: it has pictures."
+            continue
+        documents: dict[str, list[dict[str, Any]]] = {}
+        for trial in Job(task, list(task.spec.prompts), scope).trials:
+            documents.setdefault(trial.prompt, []).append(_document(trial))
+        folder, group = output / task.name, PREFIX + task.name
+        folder.mkdir(exist_ok=True)
+        names: dict[str, str] = {}
+        for prompt, lines in documents.items():
+            content = "".join(json.dumps(line) + "\n" for line in lines)
+            name = f"{group}_{re.sub(r'[^A-Za-z0-9]+', '_', prompt)}"
+            if name in names.values():
+                raise BenchError(
+                    f"Cannot export {task.name}: two of its prompts would both be called {name}."
+                )
+            if names.setdefault(content, name) == name:  # Prompts that give the same text count once.
+                write_atomically(folder / f"{name}.jsonl", [content.encode()])
+                _write_yaml(folder / f"{name}.yaml", _config(task, name, folder / f"{name}.jsonl"))
+        metric = {"metric": "acc", "aggregation": "mean", "weight_by_size": False}
+        _write_yaml(
+            folder / f"{group}.yaml",
+            {"group": group, "task": [*names.values()], "aggregate_metric_list": [metric]},
+        )
+        flag = (
+            "with --apply_chat_template for a chat model"
+            if task.spec.kind == "choice"
+            else "without a chat template"
+        )
+        yield f"{group}: {len(names)} tasks in {folder}; run it {flag}."
+
+
+def _document(trial: Trial) -> dict[str, Any]:
+    asked, request = trial.asked, trial.asked.requests[0]
+    text, choices = request.text.rstrip(" ") if isinstance(request, Choice) else "", asked.options
+    if isinstance(request, Cloze):
+        text, choices = continuations(before_blank(request), request.answers)
+    return {
+        "item": trial.item.id,
+        "condition": trial.condition,
+        "question": trial.question or "",
+        "text": text,
+        "choices": choices,
+        "gold": asked.options.index(asked.gold),
+    }
+
+
+def _config(task: Task, name: str, data: Path) -> dict[str, Any]:
+    # The texts are columns and not templates, so lm-eval reads none of them as Jinja.
+    return {
+        "task": name,
+        "dataset_path": "json",
+        "dataset_kwargs": {"data_files": {"test": str(data.resolve())}},
+        "test_split": "test",
+        "output_type": "multiple_choice",
+        "doc_to_text": "text",
+        "doc_to_choice": "choices",
+        "doc_to_target": "gold",
+        "target_delimiter": " " if task.spec.kind == "choice" else "",
+        "metric_list": [{"metric": "acc", "aggregation": "mean", "higher_is_better": True}],
+        "metadata": {"version": task.spec.version, "licence": task.spec.licence, "source": task.spec.source},
+    }
+
+
+def _write_yaml(path: Path, config: dict[str, Any]) -> None:
+    write_atomically(path, [yaml.safe_dump(config, sort_keys=False).encode()])

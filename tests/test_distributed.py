@@ -1,0 +1,120 @@
+"""Pitfall 22: several processes, on one machine or two, give the results of one."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import pytest
+
+import tiny
+from grounded_bench.results import read_result
+from servers import free_port
+from support import stored
+
+TORCHRUN = [sys.executable, "-m", "torch.distributed.run", "--master-addr", "127.0.0.1"]
+
+
+@pytest.fixture(autouse=True)
+def _on_loopback(monkeypatch):
+    monkeypatch.setenv("GLOO_SOCKET_IFNAME", "lo0" if sys.platform == "darwin" else "lo")
+
+
+def start(launcher, flags, home):
+    """Each start has a working folder and a cache of its own."""
+    home.mkdir(exist_ok=True)
+    environment = os.environ | {"GROUNDED_BENCH_CACHE": str(home / "cache")}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    return subprocess.Popen([*launcher, "-m", "grounded_bench", *flags], cwd=home, env=environment, **pipes)
+
+
+def nodes(flags, *homes):
+    shared = [*TORCHRUN, "--master-port", str(free_port()), "--nnodes", str(len(homes))]
+    return [start([*shared, "--node-rank", str(rank)], flags, home) for rank, home in enumerate(homes)]
+
+
+def finish(*processes):
+    outputs = [process.communicate(timeout=180)[0] for process in processes]
+    assert [process.returncode for process in processes] == [0] * len(processes), outputs
+    return outputs
+
+
+def results(home):
+    return {path.parent.name: read_result(path.parent) for path in sorted(home.rglob("results.json"))}
+
+
+def assert_same(found, expected):
+    assert list(found) == list(expected) != []
+    for (result, samples), (single, lines) in zip(found.values(), expected.values(), strict=True):
+        assert (result.by_prompt, result.ci95, result.gains) == (single.by_prompt, single.ci95, single.gains)
+        assert [(s.item, s.prompt, s.input, s.prediction) for s in samples] == [
+            (s.item, s.prompt, s.input, s.prediction) for s in lines
+        ]
+        assert [s.scores for s in samples] == [pytest.approx(s.scores, abs=1e-3) for s in lines]
+
+
+def test_one_process_two_three_and_two_nodes_agree(tmp_path, tiny_llava):
+    flags = [
+        "--tasks",
+        "implica_fresh,spatial_scenes",
+        "--model",
+        "llava",
+        "--model_args",
+        f"pretrained={tiny_llava}",
+    ]
+    flags += ["--limit", "40"]
+    finish(start([sys.executable], flags, tmp_path / "one"))
+    expected = results(tmp_path / "one")
+
+    accelerate = [sys.executable, "-m", "accelerate.commands.launch", "--multi_gpu", "--num_processes", "2"]
+    accelerate += ["--main_process_ip", "127.0.0.1", "--main_process_port", str(free_port())]
+    torchrun = [*TORCHRUN, "--master-port", str(free_port()), "--nproc-per-node", "3"]
+    for name, launcher in {"two": accelerate, "three": torchrun}.items():
+        [output] = finish(start(launcher, flags, tmp_path / name))
+        assert output.count("Model: ") == 1
+        assert_same(results(tmp_path / name), expected)
+
+    finish(*nodes(flags, tmp_path / "first", tmp_path / "second"))
+    assert_same(results(tmp_path / "first"), expected)
+    assert not [
+        path
+        for path in (tmp_path / "second").rglob("*")
+        if path.is_file() and "checkpoints" not in path.parts
+    ]
+
+
+def test_a_worker_that_dies_fails_the_run_and_the_rerun_resumes(tmp_path, tiny_gpt2):
+    flags = ["--tasks", "implica_fresh", "--model_args", f"pretrained={tiny_gpt2}", "--batch_size", "4"]
+    home = tmp_path / "first"
+    first, second = nodes(flags, home, tmp_path / "second")
+    while not stored(home / "cache") and first.poll() is None:
+        time.sleep(0.02)
+    [worker] = psutil.Process(second.pid).children()
+    worker.send_signal(signal.SIGKILL)
+    output, _ = first.communicate(timeout=60)[0], second.communicate(timeout=60)
+    assert first.returncode != 0 != second.returncode
+    assert "Lost contact with another process" in output
+    kept = stored(home / "cache")
+    assert 0 < kept < 3408
+    assert not results(home)
+
+    output, _ = finish(*nodes(flags, home, tmp_path / "second"))
+    assert f"| {kept}/3408 requests" in output
+    finish(start([sys.executable], flags, tmp_path / "one"))
+    assert_same(results(home), results(tmp_path / "one"))
+
+
+def test_nodes_whose_weights_differ_are_refused(tmp_path):
+    for seed, name in enumerate(["first", "second"]):
+        tiny.save(Path(name, "model"), "gpt2", seed=seed)
+    flags = ["--tasks", "events_fresh", "--model_args", "pretrained=model", "--limit", "4"]
+    first, second = nodes(flags, tmp_path / "first", tmp_path / "second")
+    assert (
+        "Process 1 has another model than the first: its revision differs"
+        in first.communicate(timeout=120)[0]
+    )
+    second.communicate(timeout=60)
+    assert first.returncode != 0 != second.returncode
