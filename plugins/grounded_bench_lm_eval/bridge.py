@@ -1,0 +1,156 @@
+"""Putting our requests to an lm-eval model.
+
+Where the checkpoint is known, they are tokenized by the `hf` backend's rules and lm-eval only computes.
+Otherwise the texts go to lm-eval, which tokenizes them by its own.
+"""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import lm_eval.models  # noqa: F401  (registers the model classes)
+from lm_eval.api.instance import Instance
+from lm_eval.api.registry import get_model, model_registry
+from lm_eval.utils import handle_arg_string
+
+from grounded_bench.backend import BackendSettings
+from grounded_bench.errors import BenchError, first_line, unknown
+from grounded_bench.requests import (
+    Choice,
+    Cloze,
+    Request,
+    RequestError,
+    Response,
+    before_blank,
+    continuations,
+)
+from grounded_bench_hf import loading
+from grounded_bench_hf.checkpoint import Checkpoint
+from grounded_bench_hf.families import family_of
+from grounded_bench_hf.families.base import Family
+from grounded_bench_hf.options import Options
+from grounded_bench_hf.probes import Probe
+from grounded_bench_lm_eval.backend import HF_CLASSES
+
+CHUNK = 256
+"""Requests per call, and so per write to the cache."""
+DEFAULT_BATCH = 8
+
+
+class Bridge:
+    def __init__(
+        self,
+        name: str,
+        args: Mapping[str, Any],
+        options: Options,
+        checkpoint: Checkpoint | None,
+        settings: BackendSettings,
+    ) -> None:
+        if name not in model_registry:
+            raise unknown("lm-eval class", name, model_registry)
+        try:
+            self._class = get_model(name)
+        except Exception as error:  # It imports an engine that may be absent.
+            raise BenchError(f"Cannot load lm-eval's {name}: {first_line(error)}") from None
+        self._name, self._options, self._settings = name, options, settings
+        self._args = {
+            key: handle_arg_string(value) if isinstance(value, str) else value for key, value in args.items()
+        }
+        self._family: Family | None = None
+        if checkpoint:
+            self._args |= {"pretrained": checkpoint.source} | (
+                {"revision": checkpoint.commit} if checkpoint.commit else {}
+            )
+        if checkpoint and hasattr(self._class, "_loglikelihood_tokens") and "tokenizer" not in args:
+            config = loading.load("AutoConfig", checkpoint, options)
+            tokenizer = loading.checked_tokenizer(loading.load("AutoTokenizer", checkpoint, options))
+            self._family = family_of(config)(config, tokenizer, options)
+
+    @cached_property
+    def _model(self) -> Any:
+        device = self._settings.device or (
+            loading.choose_device(None, self._options).type if self._name in HF_CLASSES else None
+        )
+        shared = {"batch_size": self._settings.batch_size or DEFAULT_BATCH, "device": device}
+        logging.getLogger("lm_eval").setLevel(logging.ERROR)
+        try:
+            return self._class.create_from_arg_obj(
+                self._args, {k: v for k, v in shared.items() if k not in self._args}
+            )
+        except Exception as error:  # Each class fails in its own way.
+            raise BenchError(f"Cannot load lm-eval's {self._name}: {first_line(error)}") from None
+
+    def refusal(self, request: Request) -> str | None:
+        if not self._family:
+            return None
+        if self._family.name == "masked":
+            return "lm-eval scores no masked models. Use --model hf."
+        if self._family.name != "causal" and isinstance(request, Cloze):
+            return "lm-eval cannot fill an encoder-decoder's sentinel. Use --model hf."
+        return self._family.refusal(request)
+
+    def respond(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
+        ordered = sorted(requests, key=lambda request: len(request.text))
+        for start in range(0, len(ordered), CHUNK):
+            chunk = ordered[start : start + CHUNK]
+            try:
+                yield self._by_tokens(chunk, self._family) if self._family else self._by_texts(chunk)
+            except NotImplementedError:
+                raise BenchError(
+                    f"lm-eval's {self._name} gives no likelihoods. For a chat API, use --model api."
+                ) from None
+
+    def _by_tokens(self, requests: Sequence[Request], family: Family) -> dict[Request, Response]:
+        encoded = {request: family.encode(request) for request in requests}
+        pairs = []
+        for request, each in encoded.items():
+            for choice, (probe,) in zip(each.choices, each.probes, strict=True):
+                context, continuation = _split(probe)
+                if len(context + continuation) >= getattr(self._model, "max_length", family.max_length):
+                    raise RequestError(
+                        request, f"lm-eval would cut the text to max_length={self._model.max_length}."
+                    )
+                pairs.append(((each.input, choice), context, continuation))
+        scores = (float(score) for score, _ in self._model._loglikelihood_tokens(pairs, disable_tqdm=True))
+        return {
+            request: Response(
+                input=each.input,
+                choices=each.choices,
+                scores=tuple(next(scores) for _ in each.choices),
+                tokens=tuple(len(probe.targets) for (probe,) in each.probes),
+                method=each.method,
+                details={"family": family.name, "path": f"lm-eval {self._name}", **each.details},
+            )
+            for request, each in encoded.items()
+        }
+
+    def _by_texts(self, requests: Sequence[Request]) -> dict[Request, Response]:
+        texts = {request: self._texts(request) for request in requests}
+        pairs = [(context, choice) for context, choices in texts.values() for choice in choices]
+        instances = [Instance("loglikelihood", {}, pair, index) for index, pair in enumerate(pairs)]
+        scores = (float(score) for score, _ in self._model.loglikelihood(instances))
+        details = {"path": f"lm-eval {self._name}", "tokenized_by": "lm-eval"}
+        return {
+            request: Response(
+                context, choices, tuple(next(scores) for _ in choices), None, "log_likelihood", details
+            )
+            for request, (context, choices) in texts.items()
+        }
+
+    def _texts(self, request: Request) -> tuple[str, tuple[str, ...]]:
+        if isinstance(request, Cloze):
+            before = before_blank(request)
+        elif not isinstance(request, Choice):
+            return "", (request.text,)
+        elif self._options.apply_chat_template and self._model.chat_template(True):
+            before = self._model.apply_chat_template([{"role": "user", "content": request.text}])
+        else:
+            before = f"{request.text.rstrip(' ')} "
+        return continuations(before, request.answers)
+
+
+def _split(probe: Probe) -> tuple[list[int], list[int]]:
+    """A probe as lm-eval's context and continuation."""
+    context = probe.input.source or probe.input.tokens[: probe.targets[0][0] + 1]
+    return list(context), [token for _, token in probe.targets]

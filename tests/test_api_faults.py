@@ -1,0 +1,284 @@
+"""The `api` backend against a scripted loopback server: faults, and quirks that no local server has."""
+
+import itertools
+import threading
+import time
+from email.utils import formatdate
+from pathlib import Path
+
+import pytest
+
+from grounded_bench import BenchError, evaluate
+from grounded_bench.cli import main
+from plain import Plain
+from servers import Script, chat_reply, error, free_port, text_of, well_behaved
+from support import run, stored
+
+KEY = "sk-test-0123456789abcdef"
+
+
+@pytest.fixture
+def api(serve, make_task, monkeypatch):
+    """Runs the kitchen task, or another, against a script."""
+    monkeypatch.setattr("grounded_bench_api.client.FIRST_WAIT", 0.001)
+    script = Script()
+    script.url = f"{serve(script.handler)}/v1"
+
+    def ask(answer=well_behaved, task=None, options=None, **args):
+        script.answer = answer
+        args = {"model": "asked-for", "base_url": script.url, **args}
+        return run(task or make_task(), "api", model_args=args, **options or {})
+
+    script.run = ask
+    return script
+
+
+def after(count, fault):
+    """Behaves for `count` requests, which is more than any probe takes, and then does not."""
+    calls = itertools.count()
+    return lambda body: well_behaved(body) if next(calls) < count else fault
+
+
+def test_pitfall_15_rejected_settings_are_adapted_and_recorded(api):
+    def strict(body):
+        if "max_tokens" in body:
+            return error(
+                400,
+                "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead.",
+            )
+        if "temperature" in body:
+            return error(400, "Unsupported value: 'temperature' does not support 0 with this model.")
+        return (
+            error(403, "You are not allowed to request logprobs from this model")
+            if "logprobs" in body
+            else chat_reply()
+        )
+
+    result, _ = api.run(strict)
+    assert result["method"] == "generation"
+    assert result["provenance"]["scoring"] == {
+        "sent": '{"max_completion_tokens": 32}',
+        "served_model": "served-1",
+    }
+    assert result["usage"] == {"completion_tokens": 8, "prompt_tokens": 160, "requests": 8}
+
+
+def test_a_lower_limit_on_top_logprobs_is_respected(api):
+    result, _ = api.run(
+        lambda b: (
+            error(400, "top_logprobs must be at most 5") if b.get("top_logprobs", 0) > 5 else well_behaved(b)
+        )
+    )
+    assert result["method"] == "top_logprobs"
+    assert '"top_logprobs": 5' in result["provenance"]["scoring"]["sent"]
+
+
+@pytest.mark.parametrize(
+    "out_of_room",
+    [
+        chat_reply(None, finish="length", reasoning_content="Yes"),
+        chat_reply("<think>Yes", finish="length"),
+        error(400, "Could not finish the message because max_tokens or model output limit was reached."),
+    ],
+)
+def test_pitfall_16_reasoning_that_uses_up_the_budget_is_truncation(api, out_of_room):
+    def reasoner(body):
+        needs = 10**6 if "wet" in text_of(body) else 3000 if "Fire" in text_of(body) else 200
+        return chat_reply("Yes") if body["max_tokens"] >= needs else out_of_room
+
+    result, samples = api.run(reasoner, options={"prompts": "plain"})
+    assert [(s["prediction"], s.get("truncated")) for s in samples] == [("Yes", None)] * 3 + [(None, True)]
+    assert (result["invalid_rate"], result["partial"][-1]) == (0, "1 truncated replies")
+    assert [b["max_tokens"] for b in api.seen if "wet" in text_of(b) and "logprobs" not in b] == [
+        256,
+        2048,
+        16384,
+    ]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        chat_reply("No"),
+        chat_reply("No", {"Yes": 0.0, "No": 0.0}),
+        chat_reply("No", {"No": -0.1, "Yes": -9999.0}),
+        chat_reply("No", {"No": -0.1, "Maybe": -3.0}),
+        chat_reply("No", {"No": -0.2, "Yes": -2.0}, reasoning_content="Hmm"),
+    ],
+)
+def test_pitfall_17_log_probabilities_that_cannot_be_believed_are_not_used(api, reply):
+    result, samples = api.run(lambda body: reply)
+    assert result["method"] == "generation"
+    assert {(sample["scores"], sample["prediction"]) for sample in samples} == {(None, "No")}
+
+
+def test_pitfall_17_log_probabilities_that_stop_coming_stop_the_run(api):
+    with pytest.raises(BenchError, match=r"item '.*stopped giving log-probabilities"):
+        api.run(after(6, chat_reply("Yes")))
+
+
+def test_an_answer_outside_the_top_tokens_is_bounded_or_invalid(api):
+    def narrow(body):
+        odd = {'Is "Fire is hot." correct?': {"Hmm": -0.1}, "Ice is hot. True?": {"Hmm": -1.0, " No": -4.0}}
+        return chat_reply("x", odd[text_of(body)]) if text_of(body) in odd else well_behaved(body)
+
+    result, samples = api.run(narrow)
+    assert (samples[2]["prediction"], samples[2]["scores"]) == ("No", [pytest.approx(-4), -4])
+    assert (samples[5]["prediction"], samples[5]["scores"], result["invalid_rate"]) == (None, None, 1 / 8)
+    assert "upper bounds" in result["warnings"][-1]
+
+
+def test_pitfall_18_invalid_replies_are_wrong_and_their_rate_is_shown(api, capsys):
+    result, _ = api.run(
+        lambda b: chat_reply("Not sure" if "Fire" in text_of(b) else "**No.**"), options={"verbose": True}
+    )
+    assert (result["mean"], result["invalid_rate"], result["partial"]) == (0.25, 0.5, [])
+    assert "50.0% of the replies are invalid" in capsys.readouterr().out
+
+
+def test_a_preference_for_one_position_gets_exactly_the_floor(api):
+    result, _ = api.run(
+        lambda body: chat_reply("A") if "messages" in body else error(404), "events_fresh", {"limit": 6}
+    )
+    assert (result["mean"], result["floor"], result["method"]) == (0.5, 0.5, "two_way_question_by_generation")
+    assert "One answer to everything: 'A'" in result["warnings"][0]
+
+
+def test_pitfall_19_no_key_reaches_a_file_or_the_screen(
+    api, make_task, monkeypatch, capsys, caplog, tmp_path
+):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    url = api.url.replace("//", "//user:password-0123@") + "?code=query-secret"
+    flags = ["--tasks", "kitchen", "--model", "api", "--include_path", str(make_task()), "--model_args"]
+    leaks = f"{KEY} password-0123 query-secret"
+    for outcome, status in [
+        (error(401, KEY[:12]), 1),
+        (error(400, leaks), 1),
+        (error(500, leaks), 1),
+        (chat_reply(leaks), 0),
+    ]:
+        api.answer = lambda body, outcome=outcome: outcome
+        assert main([*flags, f"model=m,base_url={url}"]) == status
+    assert main([*flags, f"model=m,base_url={api.url}"]) == 0
+    for slip in (f"api_key={KEY}", f"api_key_env={KEY}", KEY):
+        assert main([*flags, f"model=m,base_url={api.url},{slip}"]) == 1
+    assert f"Bearer {KEY}" in api.keys
+    everything = "".join([*capsys.readouterr(), caplog.text]).encode()
+    everything += b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert not [
+        secret for secret in (KEY[:12], "password-0123", "query-secret") if secret.encode() in everything
+    ]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (error(401), r"refused the key \(401\). Check OPENAI_API_KEY"),
+        (error(404, "The model `asked-for` does not exist."), "Check model=asked-for.*does not exist"),
+        (error(429, "You exceeded your current quota", "insufficient_quota"), "quota is exhausted"),
+        (error(429, retry_after="7200"), "pause of 120 minutes"),
+        (
+            error(400, "This model's maximum context length is 8 tokens; lower max_tokens."),
+            "maximum context length",
+        ),
+    ],
+)
+def test_a_failure_that_will_not_pass_stops_the_run_at_once(api, tmp_path, fault, message):
+    with pytest.raises(BenchError, match=message):
+        api.run(lambda body: fault)
+    assert len(api.seen) == 1
+    with pytest.raises(BenchError, match=message):
+        api.run(after(24, fault), "implica_fresh", concurrency=4)
+    assert len(api.seen) <= 1 + 24 + 4
+    assert stored(tmp_path / "cache") == 24 - 2, "every reply that arrived is kept; two were probes"
+
+
+@pytest.mark.parametrize("as_date", [False, True])
+def test_retry_after_is_honoured(api, as_date):
+    times = []
+
+    def limited(body):
+        times.append(time.time())
+        pause = formatdate(times[0] + 2, usegmt=True) if as_date else "1"
+        return error(429, retry_after=pause) if len(times) == 1 else well_behaved(body)
+
+    api.run(limited)
+    assert times[1] - times[0] >= 1
+
+
+def test_requests_run_concurrently_up_to_the_limit(api):
+    together = threading.Barrier(4)
+
+    def in_fours(body):
+        if len(api.seen) > 1:
+            together.wait(10)
+        return well_behaved(body)
+
+    api.run(in_fours, concurrency=4, method="generate")
+    assert api.busiest == 4
+
+
+def test_another_model_behind_the_same_name_misses_the_cache_and_is_never_mixed_in(api):
+    assert api.run(lambda body: chat_reply("Yes"))[1][0]["prediction"] == "Yes"
+    assert api.run(lambda body: chat_reply("No", model="served-2"))[1][0]["prediction"] == "No"
+    with pytest.raises(BenchError, match="changed its model from served-1 to served-2"):
+        api.run(after(6, chat_reply("No", {"No": -0.1}, model="served-2")))
+
+
+def test_a_dry_run_counts_and_sends_nothing(api, capsys):
+    flags = ["--tasks", "implica_fresh,events_fresh", "--model", "api", "--limit", "3", "--dry-run"]
+    assert main([*flags, "--model_args", f"model=m,base_url={api.url}"]) == 0
+    printed = capsys.readouterr().out
+    assert "implica_fresh: up to 48 requests, about " in printed
+    assert "events_fresh: up to 36 requests" in printed
+    assert not api.seen
+    assert not Path("results").exists()
+
+
+def test_no_server_and_no_key_are_named(monkeypatch):
+    monkeypatch.setattr("grounded_bench_api.client.FIRST_WAIT", 0.001)
+    with pytest.raises(BenchError, match=r"No answer from http://127\.0\.0\.1"):
+        evaluate(
+            "implica_fresh", "api", model_args=f"model=m,base_url=http://127.0.0.1:{free_port()}/v1", limit=1
+        )
+    monkeypatch.setattr("grounded_bench_api.client.OPENAI", f"http://127.0.0.1:{free_port()}/v1")
+    with pytest.raises(BenchError, match="Set OPENAI_API_KEY"):
+        evaluate("implica_fresh", "api", model_args="model=m", limit=1)
+
+
+@pytest.fixture
+def echoing(tiny_gpt2):
+    """vLLM's completions format, which no server that runs here offers, computed by a real model."""
+    plain, lock = Plain(tiny_gpt2, "AutoModelForCausalLM"), threading.Lock()
+
+    def answer(body):
+        if "messages" in body:
+            return chat_reply("A")
+        with lock:
+            ids = plain.ids(body["prompt"])
+            table, tokens = plain.log_probs(ids), [plain.tokenizer.decode(token) for token in ids]
+        scores = [None, *(table[i, token].item() for i, token in enumerate(ids[1:])), -7.0]
+        choice = {"logprobs": {"tokens": [*tokens, " more"], "token_logprobs": scores}}
+        return 200, {"model": "tiny", "choices": [choice], "usage": {"prompt_tokens": len(ids)}}, {}
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("task", "prompts"), [("events_fresh", "bare,quoted"), ("colors_fresh", "qa,color_is")]
+)
+def test_prompt_log_probabilities_match_the_hf_backend(api, echoing, tiny_gpt2, task, prompts):
+    options, start = {"limit": 3, "prompts": prompts}, {"start_token": "<|endoftext|>"}
+    result, samples = api.run(echoing, task, options, **start)
+    _, local = run(task, model_args={"pretrained": str(tiny_gpt2), **start}, **options)
+    assert result["method"] == "prompt_logprobs"
+    for ours, theirs in zip(samples, local, strict=True):
+        assert ours["scores"] == pytest.approx(theirs["scores"], abs=1e-3)
+        assert (ours["choices"], ours["tokens"]) == (theirs["choices"], theirs["tokens"])
+
+
+def test_pitfall_3_prompt_log_probabilities_that_skip_the_first_word_are_not_used(api, echoing):
+    result, _ = api.run(echoing, "events_fresh", {"limit": 2})
+    assert result["method"] == "two_way_question_by_generation"
+    with pytest.raises(BenchError, match="With start_token=<nope>"):
+        api.run(echoing, "events_fresh", {"limit": 2}, start_token="<nope>")

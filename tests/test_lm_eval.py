@@ -1,0 +1,112 @@
+"""lm-eval in both directions gives the `hf` backend's predictions."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from grounded_bench import BenchError
+from grounded_bench.cli import main
+from support import SMOL, load, run
+
+TASKS = {"implica_fresh": 3, "events_fresh": 4, "colors_fresh": 4}
+PROMPTS = {
+    "implica_fresh": ["original", "form"],
+    "events_fresh": ["bare", "quoted"],
+    "colors_fresh": ["qa", "usually_has"],
+}
+
+
+def same(samples, expected):
+    assert [(s["input"], s["choices"], s["prediction"]) for s in samples] == [
+        (s["input"], s["choices"], s["prediction"]) for s in expected
+    ]
+    assert [s["scores"] for s in samples] == [pytest.approx(s["scores"], abs=1e-3) for s in expected]
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_hf_the_bridge_and_the_export_agree(task, tmp_path, capsys, monkeypatch):
+    options = {"limit": TASKS[task], "prompts": PROMPTS[task]}
+    _, expected = run(task, **options)
+    result, bridged = run(task, "lm-eval", **options)
+    same(bridged, expected)
+    assert result["provenance"]["scoring"]["path"] == "lm-eval hf"
+
+    assert main(["export", "--tasks", task, "--limit", str(TASKS[task]), "--output_path", "exported"]) == 0
+    chat = ["--apply_chat_template"] * ("with --apply_chat_template" in capsys.readouterr().out)
+    names = ",".join(f"gb_{task}_{prompt}" for prompt in PROMPTS[task])
+    flags = [
+        "--model_args",
+        f"pretrained={SMOL},dtype=float32,prefix_token_id=0",
+        "--device",
+        "cpu",
+        "--batch_size",
+        "8",
+    ]
+    flags += [
+        "--tasks",
+        names,
+        "--include_path",
+        "exported",
+        "--log_samples",
+        "--output_path",
+        "theirs",
+        *chat,
+    ]
+    monkeypatch.setenv("HF_DATASETS_CACHE", str(tmp_path / "datasets"))
+    monkeypatch.setenv("HF_DATASETS_OFFLINE", "1")
+    subprocess.run([sys.executable, "-m", "lm_eval", *flags], check=True, capture_output=True)
+    for prompt in PROMPTS[task]:
+        [log] = Path("theirs").rglob(f"samples_gb_{task}_{prompt}_2*.jsonl")
+        lines = [json.loads(line) for line in log.read_text().splitlines()]
+        for line, sample in zip(lines, [s for s in expected if s["prompt"] == prompt], strict=True):
+            scores = [float(response[0]) for response in line["filtered_resps"]]
+            assert ([scores.index(max(scores))], line["acc"]) == (sample["picked"], sample["correct"])
+            assert scores == pytest.approx(sample["scores"], abs=5e-3)
+
+
+def test_export_writes_a_task_per_distinct_prompt_and_skips_pictures(capsys):
+    assert main(["export", "--tasks", "colors_fresh,starter_vision"]) == 0
+    assert "gb_colors_fresh: 9 tasks" in (printed := capsys.readouterr().out)
+    assert "Skipped spatial_scenes" in printed
+    assert len(Path("lm_eval_tasks/colors_fresh/gb_colors_fresh_qa.jsonl").read_text().splitlines()) == 107
+    assert main(["export", "--tasks", "spatial_scenes"]) == 1
+
+
+def test_an_encoder_decoder_through_the_bridge(tiny_t5, make_task):
+    args = {"model_args": f"pretrained={tiny_t5}"}
+    same(run(make_task(), "lm-eval", **args)[1], run(make_task(), **args)[1])
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_a_class_that_tokenizes_for_itself_gets_texts(tiny_gpt2, task):
+    options = {"limit": 2, "prompts": PROMPTS[task]}
+    result, samples = run(
+        task, "lm-eval", model_args=f"pretrained={tiny_gpt2},tokenizer={tiny_gpt2}", **options
+    )
+    same(samples, run(task, model_args=f"pretrained={tiny_gpt2}", **options)[1])
+    assert result["provenance"]["scoring"]["tokenized_by"] == "lm-eval"
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        ("class=vlm", "Did you mean 'vllm'"),
+        ("class=vllm,pretrained={gpt2}", "Cannot load lm-eval's vllm"),
+        ("pretrained={bert}", "no masked models"),
+        ("pretrained={gpt2},max_length=8", "would cut the text"),
+        ("pretrained={gpt2},dtpye=float32", "dtpye"),
+    ],
+)
+def test_what_the_bridge_cannot_do_is_named(tiny_gpt2, tiny_bert, make_task, args, message):
+    with pytest.raises(BenchError, match=message):
+        run(make_task(), "lm-eval", model_args=args.format(gpt2=tiny_gpt2, bert=tiny_bert))
+
+
+def test_secrets_stay_out_of_the_identity(tiny_gpt2):
+    args = {"api_key": "s3cret", "auth_token": "s3cret", "base_url": "http://me:s3cret@127.0.0.1/v1?k=s3cret"}
+    identity = load(tiny_gpt2, backend="lm-eval", prefix_token_id=0, **args).identity()
+    assert "s3cret" not in json.dumps(identity)
+    assert identity["args"]["prefix_token_id"] == "0"
