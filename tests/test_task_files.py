@@ -45,6 +45,7 @@ def test_files_as_people_save_them_give_the_same_items(make_task, scripted, save
         ("claims,answer\nIce.,Yes\n", "Unknown column 'claim'. Did you mean 'claims'"),
         ("claim,answer,answer\nIce.,Yes,No\n", "more than one column is called 'answer'"),
         ("claim,answer\n", "has no rows"),
+        ("claim,answer\n,Yes\n", "line 2, prompt 'plain': .* a value is empty"),
         ("", "Unknown column"),
         ("claim,answer\nIce.,Maybe\n", "line 2: the gold answer 'Maybe' is not one of the choices"),
         ("id,claim,answer\n7,Ice.,Yes\n7,Fire.,No\n", "line 3: the id '7' is also that of .*line 2"),

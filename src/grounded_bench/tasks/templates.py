@@ -16,7 +16,14 @@ def clause(sentence: str) -> str:
     return re.sub(r"^(The|An?)\b(?= )", lambda word: word[0].lower(), sentence).removesuffix(".")
 
 
-_ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=StrictUndefined)
+def _not_empty(value: Any) -> Any:
+    """An empty cell would leave a hole in the prompt, and the item would be scored all the same."""
+    if value is None or (isinstance(value, str) and not value.strip()):
+        raise ValueError("a value is empty. Fill in its cell, or put {% if %} around it.")
+    return value
+
+
+_ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=StrictUndefined, finalize=_not_empty)
 _ENVIRONMENT.filters["clause"] = clause
 del _ENVIRONMENT.filters["random"]
 _ENVIRONMENT.globals.clear()  # They would stand in for a missing column called `range` or `dict`.
