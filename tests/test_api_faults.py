@@ -136,6 +136,51 @@ def test_pitfall_18_invalid_replies_are_wrong_and_their_rate_is_shown(api, capsy
     assert "50.0% of the replies are invalid" in capsys.readouterr().out
 
 
+def test_pitfall_18_reasoning_that_the_template_opened_is_not_searched(api):
+    def reasoner(body):
+        if body["max_tokens"] < (3000 if "Fire" in text_of(body) else 200):
+            musing = "Yes, at first glance, but wait" if "Fire" in text_of(body) else "Okay, so"
+            return chat_reply(musing, {"Yes": -1.0, "No": -1.0}, finish="length")
+        return chat_reply("Yes, at first glance, but wait.</think>No")
+
+    result, samples = api.run(reasoner)
+    assert ({sample["prediction"] for sample in samples}, result["truncated"]) == ({"No"}, 0)
+    assert result["method"] == "generation"
+
+
+def test_answers_that_differ_by_item_are_not_read_from_log_probabilities(api, make_task):
+    rows = (
+        "claim,answer\n"
+        + "".join(f"c{i},Yes\n" for i in range(9))
+        + "".join(f"d{i},long answer {i}\n" for i in range(9))
+    )
+    result, _ = api.run(task=make_task(rows, choices=["{{ answer }}", "No"]))
+    assert (result["method"], result["undefined"]) == ("generation", [])
+
+
+@pytest.mark.parametrize("method", ["auto", "generate"])
+def test_a_filtered_request_is_one_invalid_reply(api, method):
+    blocked = error(400, "The response was filtered.", "content_filter")
+    result, _ = api.run(lambda body: blocked if "wet" in text_of(body) else well_behaved(body), method=method)
+    assert result["invalid_rate"] == 2 / 8
+
+
+def test_a_busy_server_does_not_change_the_method(api):
+    with pytest.raises(BenchError, match="answered 429"):
+        api.run(lambda body: chat_reply("A") if "messages" in body else error(429), "events_fresh")
+
+
+def test_a_malformed_key_or_address_is_refused_unquoted(api, monkeypatch):
+    with pytest.raises(BenchError, match="no valid host and port"):
+        api.run(base_url="http://127.0.0.1:PORT/v1")
+    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n{KEY}")
+    with pytest.raises(
+        BenchError, match=r"^OPENAI_API_KEY holds a space, a line break or a character that no key has\.$"
+    ):
+        api.run()
+    assert not api.seen
+
+
 def test_a_preference_for_one_position_gets_exactly_the_floor(api):
     result, _ = api.run(
         lambda body: chat_reply("A") if "messages" in body else error(404), "events_fresh", {"limit": 6}
@@ -229,8 +274,8 @@ def test_a_dry_run_counts_and_sends_nothing(api, capsys):
     flags = ["--tasks", "implica_fresh,events_fresh", "--model", "api", "--limit", "3", "--dry-run"]
     assert main([*flags, "--model_args", f"model=m,base_url={api.url}"]) == 0
     printed = capsys.readouterr().out
-    assert "implica_fresh: up to 48 requests, about " in printed
-    assert "events_fresh: up to 36 requests" in printed
+    assert "implica_fresh: 48 requests, about " in printed
+    assert "events_fresh: 36 requests" in printed
     assert not api.seen
     assert not Path("results").exists()
 

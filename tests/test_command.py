@@ -120,7 +120,10 @@ def test_other_settings_never_overwrite_a_result(make_task, tiny_gpt2, tiny_bert
         run(make_task(), **base | change)
     run(make_task("claim,answer\nSnow is warm.,No\n"), **base)
     run(make_task(gold="No"), **base)
-    assert len(list(Path("results").rglob("results.json"))) == 1 + len(others) + 2
+    metrics = [("plain", {}), ("balanced", {"options": {"balance": "gold"}})]
+    for order in (metrics, metrics[::-1]):
+        run(make_task(metrics=dict(order)), **base)
+    assert len(list(Path("results").rglob("results.json"))) == 1 + len(others) + 4
 
 
 def test_a_failed_write_leaves_the_earlier_result_whole(make_task, scripted, monkeypatch):

@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+import tiny
 from grounded_bench import BenchError
 from grounded_bench.cli import main
-from support import SMOL, load, run
+from grounded_bench.requests import Sentence
+from support import SMOL, answer, load, run, scores
 
 TASKS = {"implica_fresh": 3, "events_fresh": 4, "colors_fresh": 4}
 PROMPTS = {
@@ -62,9 +64,9 @@ def test_hf_the_bridge_and_the_export_agree(task, tmp_path, capsys, monkeypatch)
         [log] = Path("theirs").rglob(f"samples_gb_{task}_{prompt}_2*.jsonl")
         lines = [json.loads(line) for line in log.read_text().splitlines()]
         for line, sample in zip(lines, [s for s in expected if s["prompt"] == prompt], strict=True):
-            scores = [float(response[0]) for response in line["filtered_resps"]]
-            assert ([scores.index(max(scores))], line["acc"]) == (sample["picked"], sample["correct"])
-            assert scores == pytest.approx(sample["scores"], abs=5e-3)
+            theirs = [float(response[0]) for response in line["filtered_resps"]]
+            assert ([theirs.index(max(theirs))], line["acc"]) == (sample["picked"], sample["correct"])
+            assert theirs == pytest.approx(sample["scores"], abs=5e-3)
 
 
 def test_export_writes_a_task_per_distinct_prompt_and_skips_pictures(capsys):
@@ -97,6 +99,8 @@ def test_a_class_that_tokenizes_for_itself_gets_texts(tiny_gpt2, task):
         ("class=vllm,pretrained={gpt2}", "Cannot load lm-eval's vllm"),
         ("pretrained={bert}", "no masked models"),
         ("pretrained={gpt2},max_length=8", "would cut the text"),
+        ("pretrained={gpt2},subfolder=x", "give the whole path"),
+        ("pretrained={gpt2},prefix_token_id=0", "Use start_token"),
         ("pretrained={gpt2},dtpye=float32", "dtpye"),
     ],
 )
@@ -110,3 +114,25 @@ def test_secrets_stay_out_of_the_identity(tiny_gpt2):
     identity = load(tiny_gpt2, backend="lm-eval", prefix_token_id=0, **args).identity()
     assert "s3cret" not in json.dumps(identity)
     assert identity["args"]["prefix_token_id"] == "0"
+
+
+def test_a_classifier_is_refused(tmp_path, make_task):
+    folder = tiny.save(tmp_path / "model", "llama", "AutoModelForSequenceClassification")
+    with pytest.raises(BenchError, match="no language head"):
+        run(make_task(), "lm-eval", model_args=f"pretrained={folder}")
+
+
+def test_the_two_sides_of_a_longrope_threshold_never_share_a_batch(tmp_path):
+    rope = {"rope_type": "longrope", "rope_theta": 100.0, "short_factor": [1.0] * 4, "long_factor": [4.0] * 4}
+    folder = tiny.save(tmp_path / "model", "phi3", rope_parameters=rope, original_max_position_embeddings=12)
+    requests = [Sentence("The" + " cat" * length) for length in (3, 6, 20)]
+    expected = scores(answer(load(folder), requests))
+    assert scores(answer(load(folder, backend="lm-eval"), requests)) == pytest.approx(expected, abs=1e-3)
+
+
+def test_scores_of_a_16_bit_model_are_summed_in_float32(tiny_gpt2):
+    requests = [
+        Sentence(f"The {word} chased the snorkeler round the reef.") for word in ("cat", "mouse", "grass")
+    ]
+    found = scores(answer(load(tiny_gpt2, backend="lm-eval", dtype="bfloat16"), requests))
+    assert all(score * 4 != round(score * 4) for score in found)

@@ -29,6 +29,9 @@ YES += [
     "\\boxed{Yes}",
 ]
 NO = [
+    "No, I cannot see a dog in the picture.",
+    "No, I can't say that A causes B.",
+    "<|channel|>analysis<|message|>Answer: yes<|channel|>final<|message|>No",
     "**No.**",
     "No, it is not.",
     "No it does not",
@@ -68,6 +71,12 @@ def test_pitfall_18_yes_or_no(reply, index):
     ("reply", "answers", "index"),
     [
         ("A cat chased it", ("A", "B"), None),
+        ("A: implausible. B: plausible.", ("A", "B"), None),
+        ("A. The cat ran.\nB. The mat ran.\nSo B is more plausible.", ("A", "B"), None),
+        ("A. The cat ran.", ("A", "B"), 0),
+        ("Sentence B is more plausible.", ("A", "B"), 1),
+        ("B is less plausible.", ("A", "B"), None),
+        ("The more plausible sentence is **B**.", ("A", "B"), 1),
         ("(B) because it is", ("A", "B"), 1),
         ("It is light blue.", ("light", "light blue", "blue"), 1),
         ("red, green", ("red", "green"), None),
@@ -77,6 +86,12 @@ def test_pitfall_18_yes_or_no(reply, index):
 )
 def test_other_answers(reply, answers, index):
     assert parse(reply, answers) == index
+
+
+def test_in_a_cut_reply_only_an_opening_answer_counts():
+    musing = "At first glance the answer is yes, but wait"
+    assert [parse(musing, ("Yes", "No"), cut) for cut in (False, True)] == [0, None]
+    assert parse("Yes, because", ("Yes", "No"), cut=True) == 0
 
 
 @pytest.mark.parametrize(

@@ -102,6 +102,7 @@ def test_whatever_a_spreadsheet_writes_is_read_back(tmp_path_factory, rows, sepa
         ({"prompts": {"p": "{{ claim.__class__.__mro__ }}"}}, "unsafe"),
         ({"kind": "cloze"}, "exactly one {{ blank }}"),
         ({"metrics": {"m": {"use": "acuracy"}}}, "Did you mean 'accuracy'"),
+        ({"metrics": {"m": {"options": {"balance": "glod"}}}}, "Did you mean 'gold'"),
         ({"metrics": {"m": {"use": "auroc"}}}, "needs the option 'answer'"),
         ({"metrics": {"m": {"options": {"balanse": "gold"}}}}, "Did you mean 'balance'"),
         ({"metrics": {"m": {"where": {"prompt": ["plain", "qoted"]}}}}, "Did you mean 'quoted'"),
@@ -133,6 +134,18 @@ def test_an_unreadable_task_file_is_named_and_spares_the_others(make_task, scrip
     with pytest.raises(BenchError, match=message):
         run(folder, "scripted")
     assert evaluate("events_fresh", "scripted", include_path=folder, limit=2)["events_fresh"]["n_items"] == 2
+
+
+@pytest.mark.parametrize(
+    ("cells", "test"), [(("true", "false"), "label"), (("1", "0"), "label"), (("1", "0"), "label == 1")]
+)
+def test_a_cell_is_never_silently_taken_for_a_number_or_a_truth_value(make_task, scripted, cells, test):
+    rows = "claim,label\nIce.,{}\nFire.,{}\n".format(*cells)
+    with pytest.raises(BenchError, match="cells are text"):
+        outcome(make_task(rows, gold=f"{{{{ 'Yes' if {test} else 'No' }}}}"))
+    for sound in [f"label == '{cells[0]}'", "label | int" if cells[0] == "1" else "label != 'false'"]:
+        task = make_task(rows, gold=f"{{{{ 'Yes' if {sound} else 'No' }}}}")
+        assert [gold for _, _, gold in outcome(task)] == ["Yes", "Yes", "No", "No"]
 
 
 def test_a_task_cannot_take_the_name_of_another(make_task):

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from grounded_bench_api.server import Server
 
 SCORING_VERSION = 1
-COVERAGE_PROBES = 3
+COVERAGE_PROBES = 8
+"""A task with more sets of answers than this is not probed, and so is read from replies."""
 
 
 class ApiBackend(Backend):
@@ -57,8 +58,8 @@ class ApiBackend(Backend):
         if not questions:
             bound._method = "prompt_logprobs"
         elif self._options.method != "generate":
-            offered = list(dict.fromkeys(question.answers for question in questions))[:COVERAGE_PROBES]
-            bound._covered = all(map(server.covers, offered))
+            offered = dict.fromkeys(question.answers for question in questions)
+            bound._covered = len(offered) <= COVERAGE_PROBES and all(map(server.covers, offered))
             if bound._covered or self._options.method == "likelihood":
                 bound._method = "top_logprobs"
         return bound

@@ -6,16 +6,16 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from grounded_bench.errors import BenchError
 from grounded_bench.pictures.picture import Picture
-from grounded_bench.replies import RETRY_FACTOR, parse, without_reasoning
+from grounded_bench.replies import CLOSES_REASONING, OPENS_REASONING, RETRY_FACTOR, parse, without_reasoning
 from grounded_bench.requests import Choice, Response
-from grounded_bench_api.client import Body, Client, Rejected
+from grounded_bench_api.client import Body, Client, Filtered, Rejected
 from grounded_bench_api.options import ApiOptions
 
 LARGEST_BUDGET = 16_384
@@ -31,6 +31,7 @@ class Chat:
         if options.reasoning_effort:
             self._settings["reasoning_effort"] = options.reasoning_effort
         self._top = 20
+        self._opens_reasoning = False
         self._first_budget = options.max_new_tokens
 
     def send(self, text: str, picture: Picture | None, budget: int, logprobs: bool = False) -> Body:
@@ -49,6 +50,8 @@ class Chat:
                     **self._client.chat(messages=[{"role": "user", "content": content}], **sent),
                     "sent": sent,
                 }
+            except Filtered:
+                return {"choices": [{"message": {}, "finish_reason": "content_filter"}], "sent": sent}
             except Rejected as error:
                 if _OUT_OF_TOKENS.search(
                     str(error)
@@ -69,22 +72,27 @@ class Chat:
             return False
         return True
 
-    def find_budget(self, text: str) -> Body:
+    def find_budget(self, text: str, answers: tuple[str, ...]) -> Body:
         """A first reply. A model that reasons before it speaks then starts each request with more room."""
-        last = self._until_answered(
-            Choice(text, ()), Counter(), answered=lambda reply: bool(without_reasoning(reply))
-        )
-        self._first_budget = last["budget"]
+        last = self._until_answered(Choice(text, answers), Counter(), patience=2)
+        said = self._said(last)
+        self._opens_reasoning = bool(CLOSES_REASONING.search(said) and not OPENS_REASONING.search(said))
+        if not _is_cut(last):
+            self._first_budget = last["budget"]
         return last
+
+    def _said(self, reply: Body) -> str:
+        """Where the chat template opens the thinking block, a cut reply shows no sign of being inside it."""
+        return "<think>" * (self._opens_reasoning and _is_cut(reply)) + _text_of(reply)
 
     def covers(self, text: str, answers: Sequence[str]) -> bool:
         """Whether the server really gives log-probabilities in which every answer can be found."""
         top = _top_tokens(self.send(text, None, 1, logprobs=True))
-        return all(_score_of(answer, top) is not None for answer in answers)
+        return not self._opens_reasoning and all(_score_of(answer, top) is not None for answer in answers)
 
     def by_logprobs(self, request: Choice) -> Response:
         reply = self.send(request.text, request.picture, 1, logprobs=True)
-        if not (top := _top_tokens(reply)):
+        if not (top := _top_tokens(reply)) and not _is_refused(reply):
             raise BenchError(
                 "the server stopped giving log-probabilities. method=generate does without them."
             )
@@ -109,9 +117,7 @@ class Chat:
 
     def by_generation(self, request: Choice) -> Response:
         usage: Counter[str] = Counter()
-        last = self._until_answered(
-            request, usage, answered=lambda reply: parse(reply, request.answers) is not None
-        )
+        last = self._until_answered(request, usage, patience=1)
         return Response(
             input=request.text,
             choices=request.answers,
@@ -119,13 +125,13 @@ class Chat:
             tokens=None,
             method="generation",
             details=details_of(last),
-            reply=self._client.redacted(_text_of(last)),
+            reply=self._client.redacted(self._said(last)),
             truncated=_is_cut(last),
             usage=usage,
         )
 
-    def _until_answered(self, request: Choice, usage: Counter[str], answered: Callable[[str], bool]) -> Body:
-        """A cut reply with no answer is asked for again: once, or for as long as it is all reasoning."""
+    def _until_answered(self, request: Choice, usage: Counter[str], patience: int) -> Body:
+        """A cut reply with no answer is asked for again: `patience` times, and while it is all reasoning."""
         budget, last = self._first_budget, None
         while True:
             try:
@@ -135,9 +141,10 @@ class Chat:
                     raise
                 return last  # The larger budget is past what this server allows.
             usage.update(usage_of(last))
-            text = _text_of(last)
-            rambling = budget > self._first_budget and without_reasoning(text)
-            if not _is_cut(last) or answered(text) or rambling or budget >= LARGEST_BUDGET or not self._limit:
+            said = self._said(last)
+            patience -= bool(without_reasoning(said))
+            done = not _is_cut(last) or parse(said, request.answers, cut=True) is not None
+            if done or patience < 0 or budget >= LARGEST_BUDGET or not self._limit:
                 return last
             budget = min(budget * RETRY_FACTOR, LARGEST_BUDGET)
 
@@ -162,6 +169,13 @@ def _text_of(reply: Body) -> str:
 
 def _is_cut(reply: Body) -> bool:
     return bool(reply["choices"][0].get("finish_reason") == "length")
+
+
+def _is_refused(reply: Body) -> bool:
+    choice = reply["choices"][0]
+    return bool(
+        choice.get("finish_reason") == "content_filter" or (choice.get("message") or {}).get("refusal")
+    )
 
 
 def _top_tokens(reply: Body) -> dict[str, float]:

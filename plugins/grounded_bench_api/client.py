@@ -1,6 +1,7 @@
 """One call to the server: retried while it may yet succeed, and explained without secrets if it cannot."""
 
 import os
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -34,13 +35,31 @@ class Unanswered(ServerError):
     """A failure that may pass."""
 
 
+class Failed(Unanswered):
+    """A 5xx status. Some servers also give one for a feature that they lack."""
+
+
+class Filtered(Rejected):
+    """A content filter stopped this one request."""
+
+
 class Client:
     def __init__(self, options: ApiOptions) -> None:
         self._options = options
-        url = urlsplit(options.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI)
+        try:
+            url = urlsplit(options.base_url or os.environ.get("OPENAI_BASE_URL") or OPENAI)
+            _ = url.port
+        except ValueError:
+            raise BenchError(
+                "base_url has no valid host and port. It looks like http://127.0.0.1:8000/v1."
+            ) from None
         self.address = f"{url.scheme}://{url.netloc.rpartition('@')[2]}{url.path.rstrip('/')}"
         """Without a password or a query, either of which may be a secret."""
         key = os.environ.get(options.api_key_env, "").strip()
+        if not re.fullmatch(r"[!-~]*", key):
+            raise BenchError(
+                f"{options.api_key_env} holds a space, a line break or a character that no key has."
+            )
         if not key and self.address == OPENAI:
             raise BenchError(f"Set {options.api_key_env} to your key, or name a local server with base_url=.")
         query = dict(parse_qsl(url.query))
@@ -121,7 +140,9 @@ class Client:
                     f"The server asks for a pause of {wait / 60:.0f} minutes. Rerun then. {text}"
                 )
             self._resume_at = max(self._resume_at, time.monotonic() + wait)
-            return Unanswered(text)
+            return Failed(text) if status >= 500 else Unanswered(text)
+        if error.code in ("content_filter", "content_policy_violation", "invalid_prompt"):
+            return Filtered(text)
         if status == 404:
             return Rejected(
                 f"Check model={self._options.model} and base_url, which usually ends in /v1. {text}"

@@ -5,7 +5,7 @@ from collections import Counter
 from grounded_bench.errors import BenchError
 from grounded_bench.requests import Cloze, Response, Sentence, before_blank, continuations
 from grounded_bench_api.chat import details_of, usage_of
-from grounded_bench_api.client import Body, Client, Rejected, Unanswered
+from grounded_bench_api.client import Body, Client, Failed, Rejected
 
 SENT = {"echo": True, "logprobs": 1, "max_tokens": 1, "temperature": 0}
 METHOD = "prompt_logprobs"
@@ -24,7 +24,7 @@ class Echo:
         """
         try:
             self.probe_reply, _ = self._scored(self._start + PROBE)
-        except (Rejected, Unanswered, _NoScores):
+        except (Failed, Rejected, _NoScores):
             return False
         first, second, *_ = (token.strip(" ▁Ġ") for token in _tokens(self.probe_reply))
         if second and PROBE.startswith(second) and not (first and PROBE.startswith(first)):

@@ -5,7 +5,7 @@ from functools import cached_property, partial
 
 from grounded_bench.pictures.picture import Picture
 from grounded_bench_api.chat import Chat, usage_of
-from grounded_bench_api.client import Body, Client, Rejected, Unanswered
+from grounded_bench_api.client import Body, Client, Failed, Rejected
 from grounded_bench_api.echo import Echo
 from grounded_bench_api.options import ApiOptions
 
@@ -25,7 +25,7 @@ class Server:
 
     @cached_property
     def _first_reply(self) -> Body:
-        return self.chat.find_budget(QUESTION)
+        return self.chat.find_budget(QUESTION, ("Yes", "No"))
 
     @cached_property
     def echoes(self) -> bool:
@@ -57,7 +57,7 @@ class Server:
             counted = usage_of(self.chat.send(QUESTION, picture, self._first_reply["budget"])).get(
                 "prompt_tokens"
             )
-        except (Rejected, Unanswered) as error:
+        except (Failed, Rejected) as error:
             return f"the server takes no picture for this model ({error}). {BLIND_ADVICE}"
         if not (without and counted):
             return (

@@ -34,7 +34,7 @@ def generate(
             finished: dict[Request, Response] = {}
             for prompt, (reply, cut) in zip(batch.inputs, _replies(batch, family, scorer, room), strict=True):
                 for request in waiting.pop(prompt):
-                    if cut and room == budget and parse(reply, request.answers) is None:
+                    if cut and room == budget and parse(reply, request.answers, cut) is None:
                         waiting.setdefault(prompt, []).append(request)
                         continue
                     each = encoded[request]

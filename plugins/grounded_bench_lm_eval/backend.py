@@ -39,7 +39,14 @@ class LmEvalBackend(Backend):
         self._settings, given = settings, dict(settings.args)
         self._class = str(given.pop("class", "hf"))
         if self._class in HF_CLASSES:
-            given = {"pretrained": Options().pretrained, "dtype": "float32", **given}
+            given = {
+                "pretrained": Options().pretrained,
+                "dtype": "float32",
+                "softmax_dtype": "float32",
+                **given,
+            }
+        if "subfolder" in given:
+            raise BenchError("--model_args: in place of subfolder, give the whole path as pretrained.")
         self._options = Options.parse_from(
             {k: given[k] for k in (*OURS, *SHARED) if k in given}, "--model_args"
         )

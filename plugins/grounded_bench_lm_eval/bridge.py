@@ -26,6 +26,7 @@ from grounded_bench.requests import (
     continuations,
 )
 from grounded_bench_hf import loading
+from grounded_bench_hf.architectures import rope_thresholds
 from grounded_bench_hf.checkpoint import Checkpoint
 from grounded_bench_hf.families import family_of
 from grounded_bench_hf.families.base import Family
@@ -36,6 +37,7 @@ from grounded_bench_lm_eval.backend import HF_CLASSES
 CHUNK = 256
 """Requests per call, and so per write to the cache."""
 DEFAULT_BATCH = 8
+LANGUAGE_HEADS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
 
 
 class Bridge:
@@ -65,6 +67,8 @@ class Bridge:
         if checkpoint and hasattr(self._class, "_loglikelihood_tokens") and "tokenizer" not in args:
             config = loading.load("AutoConfig", checkpoint, options)
             tokenizer = loading.checked_tokenizer(loading.load("AutoTokenizer", checkpoint, options))
+            if "prefix_token_id" in args:
+                raise BenchError("--model_args: prefix_token_id would have no effect. Use start_token.")
             self._family = family_of(config)(config, tokenizer, options)
 
     @cached_property
@@ -86,9 +90,14 @@ class Bridge:
             return None
         if self._family.name == "masked":
             return "lm-eval scores no masked models. Use --model hf."
-        if self._family.name != "causal" and isinstance(request, Cloze):
-            return "lm-eval cannot fill an encoder-decoder's sentinel. Use --model hf."
-        return self._family.refusal(request)
+        saved_as = self._family.config.architectures or []
+        if saved_as and not any(name.endswith(LANGUAGE_HEADS) for name in saved_as):
+            return f"a {saved_as[0]} has no language head, and lm-eval would give it a random one."
+        if reason := self._family.refusal(request):
+            return reason
+        if self._family.name != "causal" and self._family.encode(request).probes[0][0].targets[0][0] > 0:
+            return "lm-eval cannot give this decoder the tokens that precede its answer. Use --model hf."
+        return None
 
     def respond(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
         ordered = sorted(requests, key=lambda request: len(request.text))
@@ -112,7 +121,7 @@ class Bridge:
                         request, f"lm-eval would cut the text to max_length={self._model.max_length}."
                     )
                 pairs.append(((each.input, choice), context, continuation))
-        scores = (float(score) for score, _ in self._model._loglikelihood_tokens(pairs, disable_tqdm=True))
+        scores = iter(self._likelihoods(pairs, rope_thresholds(family.config)))
         return {
             request: Response(
                 input=each.input,
@@ -124,6 +133,18 @@ class Bridge:
             )
             for request, each in encoded.items()
         }
+
+    def _likelihoods(self, pairs: Sequence[Any], thresholds: Sequence[int]) -> list[float]:
+        """A call for each side of a longrope threshold, since lm-eval would mix them in one batch."""
+        sides: dict[int, list[int]] = {}
+        for index, (_, context, continuation) in enumerate(pairs):
+            fed = len(context) + len(continuation) - 1
+            sides.setdefault(sum(fed > threshold for threshold in thresholds), []).append(index)
+        scores = {}
+        for places in sides.values():
+            found = self._model._loglikelihood_tokens([pairs[index] for index in places], disable_tqdm=True)
+            scores.update({index: float(score) for index, (score, _) in zip(places, found, strict=True)})
+        return [scores[index] for index in range(len(pairs))]
 
     def _by_texts(self, requests: Sequence[Request]) -> dict[Request, Response]:
         texts = {request: self._texts(request) for request in requests}

@@ -105,13 +105,16 @@ class Job:
         graded = [grade(trial, responses, offers_answers=low_mass is not None) for trial in self.trials]
         samples, merged = merge_same_prompts(graded)
         summary = self._summarise(samples)
+        if self._kind.form:  # They were measured by likelihood.
+            for figure in summary.metrics.values():
+                figure.published = {}
         metric, headline = next(iter(summary.metrics.items()))
         diagnostics = diagnose(samples, self.main, low_mass)
         diagnostics.warnings += sorted({text for each in responses.values() for text in each.warnings})
         settings = Settings(
             **backend,
             task_version=spec.version,
-            task_sha256=hash_json(spec.model_dump(exclude_defaults=True)),
+            task_sha256=hash_json([spec.model_dump(exclude_defaults=True), metric]),
             data_sha256=self._data_hashes,
             prompts_sha256=hash_json(self._prompts),
             limit=self._scope.limit,

@@ -36,7 +36,11 @@ class Report:
     def estimate(self, task: str, figures: Mapping[str, int]) -> None:
         requests, tokens, pictures = (figures[key] for key in ("requests", "prompt_tokens", "with_picture"))
         ending = f", and a picture with {pictures:,} of them." if pictures else "."
-        self._say(f"{task}: up to {requests:,} requests, about {tokens:,} prompt tokens{ending}")
+        self._say(f"{task}: {requests:,} requests, about {tokens:,} prompt tokens{ending}")
+        if (by_echo := figures["requests_by_echo"]) > requests:
+            self._say(
+                f"  A server that gives prompt log-probabilities gets {by_echo:,} shorter ones instead."
+            )
 
     def result(self, result: Result, output_path: Path | None) -> None:
         if not self._verbose:
@@ -137,6 +141,8 @@ def _notes(result: Result) -> Iterator[str]:
         yield f"Probability on the offered answers: {min(mass.values()):.1%} to {max(mass.values()):.1%}."
     if result.invalid_rate == 0:
         yield "No reply is invalid."
+    if result.undefined:
+        yield f"Undefined on these samples: {', '.join(result.undefined)}."
     if result.usage:
         served = result.provenance.scoring.get("served_model")
         counts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in result.usage.items())

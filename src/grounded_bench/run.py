@@ -14,6 +14,7 @@ from grounded_bench.errors import BenchError, unknown
 from grounded_bench.folders import StrPath, cache_folder, data_folder, require_writable
 from grounded_bench.job import Job, Scope
 from grounded_bench.report import Report
+from grounded_bench.requests import Cloze
 from grounded_bench.results import write_result
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.spec import BLIND
@@ -117,6 +118,7 @@ class _Run:
         """Counts for each task in its question form, which is what a chat API is sent."""
         counts: Results = {}
         for job in jobs:
+            by_echo = sum(len(each.answers) if isinstance(each, Cloze) else 1 for each in job.requests())
             job.ask_as_questions()
             requests = job.requests()
             counts[job.name] = {
@@ -124,6 +126,7 @@ class _Run:
                 "prompt_tokens": sum(
                     len(each.text) // CHARACTERS_PER_TOKEN + CHAT_OVERHEAD for each in requests
                 ),
+                "requests_by_echo": by_echo,
                 "with_picture": sum(each.picture is not None for each in requests),
             }
             self.report.estimate(job.name, counts[job.name])

@@ -68,7 +68,7 @@ def grade(trial: Trial, responses: Mapping[Request, Response], offers_answers: b
         tokens = tuple(count for part in parts for count in part.tokens or ()) or None
         picked = tuple(index for index, score in enumerate(scores) if score == max(scores))
     else:
-        picked = () if (found := parse(reply, asked.options)) is None else (found,)
+        picked = () if (found := parse(reply, asked.options, parts[0].truncated)) is None else (found,)
     return Sample(
         item=trial.item.id,
         prompt=trial.prompt,

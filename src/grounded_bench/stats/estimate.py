@@ -46,6 +46,8 @@ class Metric:
     """Takes the selected samples and the task's `options`. None means undefined on these samples."""
     higher_is_better: bool | None
     """None for a figure that describes and does not rank."""
+    tag_options: tuple[str, ...] = ()
+    """The options that name tags, which can then be checked before a run."""
     difference: Callable[..., Estimate] | None = None
     """Takes two selections of the same items and prompts, and the options: the first less the second."""
 

@@ -32,7 +32,9 @@ class Gain(Estimate):
 
 class Summary(BaseModel):
     metrics: dict[str, Figure]
-    """The first is the headline. One that is undefined on these samples is left out."""
+    """The first is the headline."""
+    undefined: list[str]
+    """Metrics that these samples cannot give, such as an AUROC of replies."""
     slices: dict[str, dict[str, Estimate]]
     conditions: dict[str, Estimate]
     gains: dict[str, dict[str, Gain]]
@@ -65,6 +67,11 @@ class _Measure:
                     raise BenchError(f"option {parameter.name!r}: {error.errors()[0]['msg']}.") from None
             elif parameter.default is parameter.empty:
                 raise BenchError(f"{spec.use} needs the option {parameter.name!r}.")
+
+    @property
+    def tags(self) -> set[str]:
+        named = [self.options.get(option) or [] for option in self.metric.tag_options]
+        return set(self.where).union(*([each] if isinstance(each, str) else each for each in named))
 
     def __call__(self, samples: Sequence[Sample], **where: list[str]) -> Estimate | None:
         with blamed_on(f"Metric {self.name!r}"):
@@ -111,9 +118,9 @@ class Summariser:
         }
         for measure in self._measures:
             with blamed_on(f"Task {spec.name}, metric {measure.name!r}"):
+                if absent := measure.tags - known.keys():
+                    raise unknown("tag", min(absent), known)
                 for name, values in measure.where.items():
-                    if name not in known:
-                        raise unknown("tag", name, known)
                     if (possible := known[name]) is not None and (absent := set(values) - possible):
                         raise unknown(name, min(absent), possible)
 
@@ -152,4 +159,7 @@ class Summariser:
             if (measure.spec.gain or (measure is headline and measure.spec.gain is None))
             and (found := dict(measure.gains(samples, controls)))
         }
-        return Summary(metrics=figures, slices=slices, conditions=conditions, gains=gains)
+        undefined = [measure.name for measure in self._measures if measure.name not in figures]
+        return Summary(
+            metrics=figures, undefined=undefined, slices=slices, conditions=conditions, gains=gains
+        )

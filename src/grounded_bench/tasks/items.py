@@ -13,7 +13,7 @@ from grounded_bench.errors import BenchError, unknown
 from grounded_bench.hashing import hash_json
 from grounded_bench.tasks.kinds import KINDS
 from grounded_bench.tasks.spec import TaskSpec, for_question
-from grounded_bench.tasks.templates import render, variables
+from grounded_bench.tasks.templates import guarded, render, variables
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +78,7 @@ def _columns(spec: TaskSpec) -> set[str]:
 
 
 def _item(spec: TaskSpec, row: Row, number: int) -> Item:
-    values = dict(row.values)
+    values = guarded(row.values)
     for name, template in spec.fields.items():
         values[name] = render(template, values)
     for column in filter(None, [spec.id, spec.cluster, spec.classes]):

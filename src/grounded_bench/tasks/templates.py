@@ -3,17 +3,49 @@
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, NoReturn
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from grounded_bench.errors import BenchError, first_line
 
+_NUMBER_OR_TRUTH = re.compile(r"true|false|yes|no|[-+]?\d+(\.\d*)?", re.IGNORECASE)
+
 
 def clause(sentence: str) -> str:
     """A sentence ready for embedding: no final period, and a leading article (never a name) lowered."""
     return re.sub(r"^(The|An?)\b(?= )", lambda word: word[0].lower(), sentence).removesuffix(".")
+
+
+class _NotANumber(str):
+    """A cell such as `0` or `false`. It is text, so `if label` and `label == 1` would be silently wrong."""
+
+    __hash__ = str.__hash__
+
+    def __bool__(self) -> bool:
+        if re.fullmatch(r"false|no|[-+]?0*\.?0*", self, re.IGNORECASE):
+            self._refuse()
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, int | float):
+            self._refuse()
+        return super().__eq__(other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def _refuse(self) -> NoReturn:
+        raise ValueError(f"cells are text, so compare this one with text, as in == '{self}'.")
+
+
+def guarded(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The same cells, made to refuse a use that takes them for numbers or truth values."""
+    return {
+        name: _NotANumber(value) if isinstance(value, str) and _NUMBER_OR_TRUTH.fullmatch(value) else value
+        for name, value in values.items()
+    }
 
 
 def _not_empty(value: Any) -> Any:

@@ -22,7 +22,7 @@ metrics:
   accuracy:
     description: the share of pairs in which the plausible sentence scores higher
   bare_impossible:
-    description: the published method, on active sentences whose reversal is impossible (AI)
+    description: the active sentence alone, as published, where the reversal is impossible (AI)
     where: {prompt: bare, voice: active, type: impossible}
     human: 1.0
     published:
@@ -37,7 +37,7 @@ metrics:
         LLaVA-Mistral: 0.98
         LLaVA-Vicuna: 0.95
   bare_unlikely:
-    description: the published method, on active sentences whose reversal is unlikely (AAN)
+    description: the active sentence alone, as published, where the reversal is unlikely (AAN)
     where: {prompt: bare, voice: active, type: unlikely}
     human: 0.946
     published:

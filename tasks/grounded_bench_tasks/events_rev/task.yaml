@@ -14,7 +14,7 @@ metrics:
   accuracy:
     description: the share of pairs in which the plausible sentence scores higher
   bare:
-    description: the published method
+    description: the sentence alone, as published
     where: {prompt: bare}
     human: 1.0
     published:

@@ -1,0 +1,12 @@
+BEGIN TRANSACTION;
+CREATE TABLE responses (key TEXT PRIMARY KEY, response TEXT);
+INSERT INTO "responses" VALUES('9ba1636d2133abbb1420c53566a7306528971aac94713c1199310d6f7d757d1b','{"input":"The café is red. True?","choices":["Yes","No"],"scores":[-1.4830306712538004,-1.03461058344692],"tokens":[1,1],"method":"script"}');
+INSERT INTO "responses" VALUES('6957f007dcc3d1d18f3c7c17339730e1ff43d9f8a38ca027e9c14ed2c6200c85','{"input":"Is \"The café is red.\" correct?","choices":["Yes","No"],"scores":[-3.371217306703329,-4.920145472511649],"tokens":[1,1],"method":"script"}');
+INSERT INTO "responses" VALUES('88ff0c45e4310648ba7a2951ae0bf4b7b04f969be7af9785aadeab24ec32c8a6','{"input":"The café is red. True?","choices":["Yes","No"],"scores":[-1.4830306712538004,-1.03461058344692],"tokens":[1,1],"method":"script"}');
+INSERT INTO "responses" VALUES('098fc089f84859f3e40b863ad8ab90c8838c861f8a149885452f30269b7c1d8d','{"input":"Is \"The café is red.\" correct?","choices":["Yes","No"],"scores":[-3.371217306703329,-4.920145472511649],"tokens":[1,1],"method":"script"}');
+INSERT INTO "responses" VALUES('af3885d566a55565fee9199969caacdfd3eb007a368550650bdbcf0bdd978099','{"input":"The café is blue. True?","choices":["Yes","No"],"scores":[-2.202342334203422,-2.750061269849539],"tokens":[1,1],"method":"script"}');
+INSERT INTO "responses" VALUES('1dc5df2c69bf91b0420e4370ba70871bd109661d579771d00d0dc05c55361f1d','{"input":"Is \"The café is blue.\" correct?","choices":["Yes","No"],"scores":[-3.2372520146891475,-3.507930994965136],"tokens":[1,1],"method":"script"}');
+INSERT INTO "responses" VALUES('3d197cca617d20363891d632b1e75c7c9bc743d7af26a42daecdf27a4508913d','{"input":"The café is blue. True?","choices":["Yes","No"],"scores":[-2.202342334203422,-2.750061269849539],"tokens":[1,1],"method":"script"}');
+INSERT INTO "responses" VALUES('cebea8481d5fa45297a490e4ff8574bd7d07d96ea4265fd90066afe1cd47e337','{"input":"Is \"The café is blue.\" correct?","choices":["Yes","No"],"scores":[-3.2372520146891475,-3.507930994965136],"tokens":[1,1],"method":"script"}');
+COMMIT;
+PRAGMA user_version = 1;
