@@ -11,7 +11,7 @@ from grounded_bench.requests import Choice, Request, RequestError, Response, Sen
 from grounded_bench_encoder.flava import EncoderText, MaskedText
 from grounded_bench_encoder.towers import Towers
 from grounded_bench_hf import loading
-from grounded_bench_hf.engine import Engine
+from grounded_bench_hf.engine import Engine, facts_of
 from grounded_bench_hf.families.base import Family
 
 CLASSES = {"clip": "CLIPModel", "siglip": "SiglipModel", "flava": "FlavaForPreTraining"}
@@ -38,6 +38,10 @@ class EncoderEngine(Engine):
     @cached_property
     def _towers(self) -> Towers:
         return Towers(self._model, self._processor, self.family)
+
+    @cached_property
+    def facts(self) -> dict[str, str]:
+        return facts_of(self._model, "dual encoder")
 
     def load_model(self) -> Any:
         return MaskedText(self._model)
@@ -74,5 +78,5 @@ class EncoderEngine(Engine):
             scores=tuple((logits.log_softmax(0) if decides else logits).tolist()),
             tokens=tuple(len(self._towers.tokens(caption)) for caption in captions),
             method="caption_against_opposite" if decides else "similarity",
-            details={"family": "dual encoder", "device": str(self._model.device)},
+            details=self.facts,
         )

@@ -20,6 +20,11 @@ WINDOW = 4096
 """Requests that are held in tokens at a time, which keeps memory flat."""
 
 
+def facts_of(model: Any, family: str) -> dict[str, str]:
+    parameters = sum(each.numel() for each in model.parameters())
+    return {"family": family, "device": str(model.device), "parameters": str(parameters)}
+
+
 class Engine:
     def __init__(self, checkpoint: Checkpoint, options: Options, settings: BackendSettings) -> None:
         self.checkpoint, self.options, self.batch_size = checkpoint, options, settings.batch_size
@@ -45,7 +50,7 @@ class Engine:
 
     @cached_property
     def facts(self) -> dict[str, str]:
-        return {"family": self.family.name, "device": str(self.scorer.forward.model.device)}
+        return facts_of(self.scorer.forward.model, self.family.name)
 
     def refusal(self, request: Request) -> str | None:
         if self.options.method == "generate":
