@@ -7,9 +7,13 @@ import zlib
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
+
 from grounded_bench import evaluate, hookimpl, registry
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.requests import Response
+from grounded_bench.stats.intervals import codes
+from grounded_bench.stats.outcomes import Outcomes
 
 COMMAND = [sys.executable, "-m", "grounded_bench"]
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -28,6 +32,18 @@ def run(task, model="hf", **options):
     folder = Path(options.get("output_path", "results"), result["folder"])
     assert json.loads((folder / "results.json").read_text()) == result
     return result, [json.loads(line) for line in (folder / "samples.jsonl").read_text().splitlines()]
+
+
+def table_of(values, clusters=None, classes=None, scale="share", prompts=None):
+    n, k = np.shape(values)
+    return Outcomes(
+        items=range(n),
+        prompts=prompts or [f"p{place}" for place in range(k)],
+        values=np.asarray(values, dtype=float),
+        clusters=np.arange(n) if clusters is None else codes(clusters),
+        classes=np.zeros(n, dtype=int) if classes is None else codes(classes),
+        scale=scale,
+    )
 
 
 def stored(cache):

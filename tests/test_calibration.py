@@ -7,10 +7,10 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy.stats import norm, rankdata
+from scipy.stats import norm
 
-from grounded_bench.stats.intervals import bootstrap_interval, difference_interval, mean_interval
-from grounded_bench.stats.metrics import _ranker
+from grounded_bench.stats.ranks import auroc_values, spearman_values
+from support import table_of
 
 RUNS = 1500
 EFFECTS = {  # The SDs of the item, prompt and interaction effects.
@@ -26,6 +26,10 @@ def outcomes(rng, truth, n, k, effects, cluster_size=1):
     latent = norm.ppf(np.reshape(truth, (-1, 1))) * np.linalg.norm(effects) + prompt * rng.normal(size=k)
     items = item * rng.normal(size=(n // cluster_size, 1)).repeat(cluster_size, axis=0)
     return (latent + items + interaction * rng.normal(size=(n, k)) > 0).astype(float)
+
+
+def mean_interval(values, clusters, classes):
+    return table_of(values, clusters, classes).estimate().ci95
 
 
 def coverage(truth, interval, runs=RUNS):
@@ -72,18 +76,26 @@ def test_interval_of_an_auroc():
     def interval():
         signal = positive[:, None] * (1 + 0.3 * rng.normal(size=k))
         values = signal + 0.8 * rng.normal(size=(n, 1)) + 0.6 * rng.normal(size=(n, k))
-        rankers = [_ranker(column) for column in values.T]
-        assert rankers[0](np.ones((1, n)))[0] + 0.5 == pytest.approx(rankdata(values[:, 0]))
+        columns = [auroc_values(column, positive) for column in values.T]
+        return table_of(np.column_stack(columns), scale="area").estimate().ci95
 
-        def auroc(weights):
-            yes, no = weights @ positive, weights @ ~positive
-            return np.column_stack(
-                [((weights * r(weights)) @ positive - yes**2 / 2) / (yes * no) for r in rankers]
-            )
+    assert 0.93 <= coverage(norm.cdf(1 / np.sqrt(2 + 0.3**2)), interval) <= 0.99
 
-        return bootstrap_interval(auroc, range(n))
 
-    assert 0.93 <= coverage(norm.cdf(1 / np.sqrt(2 + 0.3**2)), interval, runs=400) <= 0.99
+@pytest.mark.parametrize(("n", "signal"), [(40, 0.3), (200, 1.0), (200, 2.5)])
+def test_interval_of_a_rank_correlation(n, signal):
+    rng, k = np.random.default_rng(0), 5
+    slopes = signal * (1 + 0.2 * norm.ppf(np.linspace(0.0005, 0.9995, 1000)))
+    truth = np.mean(6 / np.pi * np.arcsin(slopes / np.hypot(slopes, 1) / 2))
+
+    def interval():
+        human = rng.normal(size=(n, 1))
+        noise = 0.8 * rng.normal(size=(n, 1)) + 0.6 * rng.normal(size=(n, k))
+        scores = human * signal * (1 + 0.2 * rng.normal(size=k)) + noise
+        columns = [spearman_values(column, human[:, 0]) for column in scores.T]
+        return table_of(np.column_stack(columns), scale="correlation").estimate().ci95
+
+    assert 0.93 <= coverage(truth, interval, runs=800) <= 0.995
 
 
 @pytest.mark.parametrize(("n", "k"), [(38, 5), (600, 8), (200, 1)])
@@ -98,6 +110,6 @@ def test_interval_of_a_paired_difference(n, k, gain):
         first, second = (
             norm.ppf(p) * scale + shared + each > 0 for p, each in zip((0.6 + gain, 0.6), own, strict=True)
         )
-        return difference_interval(first.astype(float) - second, range(n), [0] * n)
+        return table_of(first).minus(table_of(second)).estimate().ci95
 
     assert 0.93 <= coverage(gain, interval) <= 0.99

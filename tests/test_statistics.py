@@ -12,11 +12,10 @@ from scipy.stats import mannwhitneyu, spearmanr
 from grounded_bench import BenchError
 from grounded_bench.job import Job, Scope
 from grounded_bench.results import read_result
-from grounded_bench.stats.intervals import mean_interval
 from grounded_bench.stats.summary import Summariser
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.task import Task
-from support import run
+from support import run, table_of
 
 
 def always(word):
@@ -44,14 +43,14 @@ def test_an_interval_always_holds_its_mean_and_has_width(table, data):
     labels = st.lists(st.integers(0, 2), min_size=len(table), max_size=len(table))
     clusters, classes = data.draw(labels), np.array(data.draw(labels))
     mean = np.mean([table[classes == label].mean() for label in set(classes)])
-    low, high = mean_interval(table, clusters, classes.tolist())
+    low, high = table_of(table, clusters, classes.tolist()).estimate().ci95
     assert 0 <= low <= mean + 1e-12
     assert mean - 1e-12 <= high <= 1
     assert high - low > 0.01
 
 
 def test_one_item_gives_no_certainty_however_many_prompts_it_has():
-    low, high = mean_interval(np.array([[1.0] * 7 + [0.0]]), [0], [0])
+    low, high = table_of([[1] * 7 + [0]]).estimate().ci95
     assert high - low > 0.95
 
 
@@ -174,5 +173,5 @@ def test_statistics_can_be_recomputed_from_the_saved_samples(scripted, tmp_path)
     result, samples = read_result(
         tmp_path / "results" / run("implica_fresh", "scripted", limit=30)[0]["folder"]
     )
-    summary = Summariser(Task(Catalog().tasks["implica_fresh"]).spec)(samples)
+    summary, _ = Summariser(Task(Catalog().tasks["implica_fresh"]))(samples)
     assert (summary.metrics, summary.slices) == (result.metrics, result.slices)

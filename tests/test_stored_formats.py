@@ -5,7 +5,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+from grounded_bench.outcome_files import OutcomeFile
 from grounded_bench.results import read_result, write_result
+from grounded_bench.stored import read_run
 from support import run
 
 STORED = Path(__file__).parent / "stored" / "1"
@@ -13,8 +15,10 @@ STORED = Path(__file__).parent / "stored" / "1"
 
 def test_a_version_1_result_opens_whole(tmp_path):
     result, samples = read_result(STORED)
-    write_result(tmp_path, result, samples)
-    for name in ("results.json", "samples.jsonl"):
+    assert read_run(STORED).result == result
+    outcomes = OutcomeFile.model_validate_json((STORED / "outcomes.json").read_bytes()).read()
+    write_result(tmp_path, result, samples, outcomes)
+    for name in ("results.json", "samples.jsonl", "outcomes.json"):
         old, new = (documents(folder / name) for folder in (STORED, tmp_path / result.folder))
         assert [{key: now[key] for key in then} for then, now in zip(old, new, strict=True)] == old
 

@@ -1,7 +1,7 @@
 """The result of one task on one model, and its folder on disk."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,11 +9,15 @@ from pydantic import BaseModel, TypeAdapter
 
 from grounded_bench.folders import write_atomically
 from grounded_bench.hashing import hash_json
+from grounded_bench.outcome_files import Key, OutcomeFile
 from grounded_bench.samples import Sample
 from grounded_bench.stats.diagnostics import Diagnostics
+from grounded_bench.stats.outcomes import Outcomes
 from grounded_bench.stats.summary import Figure, Summary
 
 SCHEMA_VERSION = 1
+PICTURES = "pictures"
+"""The entry of `data_sha256` that covers the pictures which were shown."""
 _SAMPLE = TypeAdapter(Sample)
 
 
@@ -34,6 +38,8 @@ class Settings(BaseModel):
 
 
 class Provenance(Settings):
+    arguments: dict[str, Any]
+    command: str
     scoring: dict[str, str]
     libraries: dict[str, str]
     created: str
@@ -51,7 +57,10 @@ class Result(Summary, Diagnostics, Figure, _Heading):
     """results.json. The headline's figures stand at the top level. docs/results.md lists the keys."""
 
     partial: list[str]
+    custom: list[str]
+    built_on: list[str]
     prompts: dict[str, str | dict[str, str]]
+    answer_words: dict[str, list[str]]
     merged_prompts: dict[str, str]
     usage: dict[str, int]
     provenance: Provenance
@@ -64,12 +73,16 @@ def folder_for(task: str, model: str, settings: Settings) -> str:
     return f"{readable}/{task}-{hash_json([model, settings.model_dump()])[:12]}"
 
 
-def write_result(output_path: Path, result: Result, samples: Sequence[Sample]) -> None:
-    """Write the samples first, so that a folder with a results.json is complete."""
+def write_result(
+    output_path: Path, result: Result, samples: Sequence[Sample], outcomes: Mapping[Key, Outcomes]
+) -> None:
+    """Write results.json last, so that a folder with a results.json is complete."""
     folder = output_path / result.folder
     folder.mkdir(parents=True, exist_ok=True)
     lines = (_SAMPLE.dump_json(sample, exclude_defaults=True) + b"\n" for sample in samples)
     write_atomically(folder / "samples.jsonl", lines)
+    tables = OutcomeFile.of(outcomes).model_dump_json(exclude_none=True)
+    write_atomically(folder / "outcomes.json", [tables.encode(), b"\n"])
     write_atomically(folder / "results.json", [result.model_dump_json(indent=2).encode(), b"\n"])
 
 

@@ -7,7 +7,7 @@ from statistics import fmean
 from pydantic import BaseModel
 
 from grounded_bench.samples import Sample, grouped
-from grounded_bench.stats.estimate import Grid
+from grounded_bench.stats.grid import Grid
 from grounded_bench.tasks.spec import CONTROLS
 
 ONE_ANSWER = 0.95
@@ -34,7 +34,9 @@ def diagnose(samples: Sequence[Sample], condition: str, low_mass: float | None) 
     ]
     main = [sample for sample in samples if sample.condition == condition]
     grid, by_prompt = Grid(main), grouped(main, "prompt")
-    agree = fmean(len({tuple(sample.picked for sample in cell) for cell in row}) == 1 for row in grid.rows)
+    agree = fmean(
+        len({tuple((s.picked, s.prediction) for s in cell) for cell in row}) == 1 for row in grid.rows
+    )
     warnings = _one_answer(main)
     mass = None
     if low_mass is not None and any(sample.scores for sample in main):
@@ -47,13 +49,13 @@ def diagnose(samples: Sequence[Sample], condition: str, low_mass: float | None) 
     if ties := sum(len(sample.picked) > 1 for sample in samples):
         warnings.append(f"{ties} of {len(samples)} answers are ties, whose credit is shared.")
     replied = any(sample.reply is not None for sample in samples)
-    invalid = fmean(not (sample.picked or sample.truncated) for sample in samples) if replied else None
+    invalid = fmean(not (s.picked or s.prediction or s.truncated) for s in samples) if replied else None
     if invalid:
         warnings.append(f"{invalid:.1%} of the replies are invalid: they hold no answer, and count as wrong.")
     if truncated:
         warnings.append(f"{truncated} replies ran out of tokens before any answer, so the score is too low.")
     return Diagnostics(
-        prompt_agreement=agree if len(by_prompt) > 1 else None,
+        prompt_agreement=agree if len(by_prompt) > 1 and main[0].gold is not None else None,
         ties=ties,
         answer_mass=mass,
         invalid_rate=invalid,

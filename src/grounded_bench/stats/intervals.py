@@ -1,132 +1,140 @@
-"""95% intervals that cover two sources of chance: which items were drawn, and which prompts."""
+"""Intervals and tests that cover two sources of chance: which items were drawn, and which prompts."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
 Array = NDArray[np.float64]
+Codes = NDArray[np.intp]
 Interval = tuple[float, float]
-Statistic = Callable[[Array], Array]
-"""Maps item weights (resamples x items) to a value per resample and prompt, NaN where undefined."""
 
-RESAMPLES = 500
+ALPHA = 0.05
 PROMPT_FREEDOM = 0.75
 """Prompts' accuracies are skewed near 0 and 1, so their variance is less sure than normal theory says.
 Counting this share of their degrees of freedom restores the coverage in tests/test_calibration.py."""
+_LEVELS = np.unique([*np.geomspace(1e-12, 0.01, 60), *np.geomspace(0.01, 1, 60), ALPHA])
 
 
-class _Spread(NamedTuple):
-    mean: float
-    variance: float
-    t_squared: float
-    n: int
-    """The number of clusters."""
-
-
-def codes(labels: Sequence[Hashable]) -> NDArray[np.intp]:
+def codes(labels: Iterable[Hashable]) -> Codes:
     """Labels as 0, 1, 2, ... in order of first appearance."""
     seen: dict[Hashable, int] = {}
     return np.array([seen.setdefault(label, len(seen)) for label in labels], dtype=np.intp)
 
 
-def class_weights(classes: Sequence[Hashable]) -> Array:
+def class_weights(classes: Codes) -> Array:
     """Item weights that sum to 1 and give each class an equal share."""
-    index = codes(classes)
-    sizes = np.bincount(index)
-    weights: Array = 1 / (len(sizes) * sizes[index])
+    sizes = np.bincount(classes)
+    weights: Array = 1 / (len(sizes) * sizes[classes])
     return weights
 
 
-def mean_interval(table: Array, clusters: Sequence[Hashable], classes: Sequence[Hashable]) -> Interval:
-    """The interval of the class-balanced mean of an items x prompts table of values in [0, 1]."""
-    return _wilson(_two_way(table, clusters, classes), most=table.size)
+class Spread(NamedTuple):
+    """Means, and the variance that each owes to its `n` clusters and its `k` prompts."""
+
+    mean: Array
+    from_items: Array
+    from_prompts: Array
+    n: int
+    k: int
+    df: int
+
+    def t_squared_variance(self, alpha: ArrayLike) -> Array:
+        """Each source brings its own t, in proportion to its variance.
+
+        Satterthwaite's single t covers over 99% of the time when there are few prompts and they hardly
+        differ.
+        """
+        by_items = np.multiply.outer(self.from_items, _t(self.df, alpha) ** 2)
+        by_prompts = np.multiply.outer(self.from_prompts, _t(PROMPT_FREEDOM * (self.k - 1), alpha) ** 2)
+        total: Array = by_items + by_prompts
+        return total
+
+    def half_width(self, span: float, alpha: ArrayLike = ALPHA) -> Array:
+        """Never narrower than the rule of three: n items that do not differ leave room for 3/n of `span`."""
+        half: Array = np.maximum(np.sqrt(self.t_squared_variance(alpha)), -np.log(alpha) * span / self.n)
+        return half
+
+    def p_values(self, span: float) -> Array:
+        """The level at which each interval just reaches 0, so that tests and intervals agree."""
+        size, halves = np.abs(self.mean)[:, None], self.half_width(span, _LEVELS)
+        upper = (halves > size).sum(axis=1, keepdims=True).clip(1, len(_LEVELS) - 1)
+        wide, narrow = (np.take_along_axis(halves, place, axis=1) for place in (upper - 1, upper))
+        part = ((wide - size) / np.maximum(wide - narrow, 1e-300)).clip(0, 1)
+        found = _LEVELS[upper - 1] ** (1 - part) * _LEVELS[upper] ** part
+        return np.where(size > 1e-12, found, 1.0)[:, 0]
+
+    def wilson(self, low: float, high: float, most: int) -> Interval:
+        """Wilson's interval for one mean between `low` and `high`, at the size that its variance implies.
+
+        It stays inside those bounds, and is open even when every outcome is the same.
+        """
+        span, variance = high - low, float(self.from_items[0] + self.from_prompts[0])
+        p = min(max((float(self.mean[0]) - low) / span, 0), 1)
+        spread = float(_t(self.df, ALPHA)) ** 2 / self.n
+        if variance > 1e-15 and 0 < p < 1:
+            size = min(p * (1 - p) * span**2 / variance, most)
+            spread = float(self.t_squared_variance(ALPHA)[0]) / variance / size
+        centre = (p + spread / 2) / (1 + spread)
+        half = (spread * p * (1 - p) + spread**2 / 4) ** 0.5 / (1 + spread)
+        return low + span * max(0.0, min(centre - half, p)), low + span * min(1.0, max(centre + half, p))
 
 
-def difference_interval(table: Array, clusters: Sequence[Hashable], classes: Sequence[Hashable]) -> Interval:
-    """The same for a table of paired differences, in [-1, 1].
+class TwoWay:
+    """A two-way analysis of a stack of items x prompts tables, with items and prompts as random effects.
 
-    It is never narrower than the rule of three allows: n items without a difference leave room for 3/n.
+    Each cluster enters as one row: the total of its items' weighted deviations. Every mean square is the
+    squared length of a vector that is linear in the table, so that of a difference is a squared distance.
     """
-    spread = _two_way(table, clusters, classes)
-    half = max((spread.t_squared * spread.variance) ** 0.5, 3 / spread.n)
-    return max(spread.mean - half, -1.0), min(spread.mean + half, 1.0)
+
+    def __init__(self, tables: Array, clusters: Codes, classes: Codes) -> None:
+        weights, k = class_weights(classes), tables.shape[2]
+        n, sizes = int(clusters.max()) + 1, np.bincount(classes)
+        self.by_prompt: Array = weights @ tables
+        if len(sizes) == 1 or sizes.min() < 2 or n <= len(sizes):  # No classes, or none to see a spread in.
+            strata, centres = 1, self.by_prompt[:, None]
+        else:  # The classes' shares are fixed, so differences between classes are not sampling error.
+            members = np.equal.outer(np.arange(strata := len(sizes)), classes) / sizes[:, None]
+            centres = (members @ tables)[:, classes]
+        rows = (tables - centres) * (n * weights[:, None])
+        if n < len(clusters):
+            order = np.argsort(clusters, kind="stable")
+            rows = np.add.reduceat(rows[:, order], np.searchsorted(clusters[order], np.arange(n)), axis=1)
+        self._sizes, df = (n, k, max(n - strata, 1)), max(n - strata, 1)
+        self._means: Array = self.by_prompt.mean(axis=1)
+        row_means, pairs = rows @ np.full(k, 1 / k), k * max(k - 1, 1)
+        self._vectors = (
+            row_means / (df * n) ** 0.5,
+            (self.by_prompt - self._means[:, None]) / pairs**0.5,
+            (rows - row_means[..., None]).reshape(len(rows), -1) / (df * n * pairs) ** 0.5,
+        )
+
+    def each(self) -> Spread:
+        return self._combine(self._means, *(np.einsum("ij,ij->i", each, each) for each in self._vectors))
+
+    def differences(self, first: Codes, second: Codes) -> Spread:
+        """Of the tables at `first` less those at `second`."""
+        grams = [each @ each.T for each in self._vectors]
+        squares = [gram[first, first] + gram[second, second] - 2 * gram[first, second] for gram in grams]
+        return self._combine(self._means[first] - self._means[second], *np.maximum(squares, 0))
+
+    def _combine(self, mean: Array, items: Array, prompts: Array, residual: Array) -> Spread:
+        """The item and prompt terms each contain the residual, and neither can truly be below it."""
+        known = self._sizes[0] > 1  # One cluster says nothing of how clusters differ.
+        from_prompts = np.maximum(prompts - residual, 0) * known
+        return Spread(mean, np.maximum(items, residual) * known, from_prompts, *self._sizes)
 
 
-def _two_way(table: Array, clusters: Sequence[Hashable], classes: Sequence[Hashable]) -> _Spread:
-    """Items and prompts are crossed random effects, so the variance comes from a two-way analysis.
-
-    Each cluster enters as one row: the total of its items' weighted deviations.
-    """
-    weights, cluster, stratum = class_weights(classes), codes(clusters), codes(classes)
-    by_prompt = weights @ table
-    n, k, strata = int(cluster.max()) + 1, table.shape[1], int(stratum.max()) + 1
-    if np.bincount(stratum).min() < 2 or n <= strata:
-        stratum, strata = np.zeros_like(stratum), 1  # Too few items to see the spread within a class.
-    # The classes' shares are fixed, so differences between classes are not sampling error.
-    centres = np.array([np.average(table[stratum == s], 0, weights[stratum == s]) for s in range(strata)])
-    rows = np.zeros((n, k))
-    np.add.at(rows, cluster, n * weights[:, None] * (table - centres[stratum]))
-    df = max(n - strata, 1)
-    row_means = rows.mean(axis=1, keepdims=True)
-    items = float((row_means**2).sum()) / df / n
-    residual = float(((rows - row_means) ** 2).sum()) / (df * max(k - 1, 1)) / (n * k)
-    return _combine(by_prompt, items, residual, n, df)
+def holm(p_values: Array) -> Array:
+    """Holm's correction: the chance of any false claim among all these tests stays at the level."""
+    order = np.argsort(p_values, kind="stable")
+    corrected = np.empty_like(p_values)
+    corrected[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1)).clip(max=1)
+    return corrected
 
 
-def bootstrap_interval(statistic: Statistic, clusters: Sequence[Hashable]) -> Interval:
-    """The interval of the mean over prompts of a statistic in [0, 1] that is not itself a mean.
-
-    Resampling clusters gives the item and residual terms. The seed is fixed, so that the interval
-    depends on the samples alone.
-    """
-    cluster = codes(clusters)
-    n = int(cluster.max()) + 1
-    by_prompt = statistic(np.ones((1, len(cluster))))[0]
-    k = len(by_prompt)
-    random, blocks = np.random.default_rng(0), []
-    for _ in range(RESAMPLES // 50):
-        counts = random.multinomial(n, np.full(n, 1 / n), size=50)
-        blocks.append(statistic(counts[:, cluster].astype(np.float64)))
-    draws = np.concatenate(blocks)
-    draws = draws[~np.isnan(draws).any(axis=1)]
-    means = draws.mean(axis=1, keepdims=True)
-    residual = float((draws - means).var(axis=0).sum()) / (k * max(k - 1, 1))
-    return _wilson(_combine(by_prompt, float(means.var()), residual, n, max(n - 1, 1)), most=len(cluster) * k)
-
-
-def _combine(by_prompt: Array, items: float, residual: float, n: int, df: int) -> _Spread:
-    """`items` and `residual` are mean squares divided by n x k.
-
-    The item and prompt terms each contain the residual once, so it is taken off once; neither can truly
-    be below it.
-    """
-    k = len(by_prompt)
-    from_items = max(items, residual)
-    from_prompts = max(float(by_prompt.var(ddof=1)) / k - residual, 0) if k > 1 else 0
-    variance, t_squared = from_items + from_prompts, _t(df) ** 2
-    if variance < 1e-15 or n == 1:  # One cluster says nothing of how clusters differ.
-        return _Spread(float(by_prompt.mean()), 0, t_squared, n)
-    # Each source brings its own t, in proportion to its variance. Satterthwaite's single t covers over
-    # 99% of the time when there are few prompts and they hardly differ.
-    t_squared = (from_items * t_squared + from_prompts * _t(PROMPT_FREEDOM * (k - 1)) ** 2) / variance
-    return _Spread(float(by_prompt.mean()), variance, t_squared, n)
-
-
-def _wilson(found: _Spread, most: int) -> Interval:
-    """Wilson's interval, at the sample size that the variance implies, up to `most`.
-
-    It stays inside [0, 1], and is open even when every outcome is the same.
-    """
-    p = min(max(found.mean, 0), 1)
-    size = min(p * (1 - p) / found.variance, most) if found.variance and 0 < p < 1 else found.n
-    spread = found.t_squared / size
-    centre = (p + spread / 2) / (1 + spread)
-    half = (spread * p * (1 - p) + spread**2 / 4) ** 0.5 / (1 + spread)
-    return max(0.0, min(centre - half, p)), min(1.0, max(centre + half, p))
-
-
-def _t(freedom: float) -> float:
-    return float(stdtrit(max(freedom, 1), 0.975))
+def _t(freedom: float, alpha: ArrayLike) -> Array:
+    quantile: Array = stdtrit(max(freedom, 1), np.divide(alpha, 2))
+    return quantile

@@ -9,16 +9,18 @@ from grounded_bench import hookimpl
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from grounded_bench.stats.estimate import Metric
+    from grounded_bench.stats.grid import Metric
 
 
 @hookimpl
 def register_metrics(register: Callable[[str, Metric], None]) -> None:
-    from grounded_bench.stats import metrics
-    from grounded_bench.stats.estimate import Metric
+    from grounded_bench.stats import metrics, ranks
+    from grounded_bench.stats.grid import Metric
 
-    register("accuracy", Metric(metrics.accuracy, True, ("balance",), metrics.accuracy_difference))
+    register("accuracy", Metric(metrics.accuracy, tag_options=("balance",)))
     register("answer_rate", Metric(metrics.answer_rate, higher_is_better=None))
-    register("auroc", Metric(metrics.auroc, higher_is_better=True))
-    register("consistency", Metric(metrics.consistency, higher_is_better=True, tag_options=("same",)))
-    register("spearman", Metric(metrics.spearman, higher_is_better=True, tag_options=("ratings",)))
+    register("auroc", Metric(ranks.auroc))
+    register("consistency", Metric(metrics.consistency, tag_options=("same",)))
+    register("mean_error", Metric(metrics.mean_value, higher_is_better=False))
+    register("mean_value", Metric(metrics.mean_value))
+    register("spearman", Metric(ranks.spearman, tag_options=("ratings",), number_options=("ratings",)))

@@ -2,16 +2,20 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from grounded_bench import registry
-from grounded_bench.errors import BenchError, unknown
-from grounded_bench.samples import Sample, grouped
-from grounded_bench.stats.estimate import Estimate
-from grounded_bench.tasks.items import Item, blamed_on
-from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, GAIN_FROM_SEEING, MetricSpec, TaskSpec
+from grounded_bench.errors import BenchError, blamed_on, unknown
+from grounded_bench.outcome_files import Key
+from grounded_bench.samples import Sample, grouped, number_in
+from grounded_bench.stats.outcomes import Estimate, Outcomes
+from grounded_bench.tasks.items import Item
+from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, GAIN_FROM_SEEING, MetricSpec
+from grounded_bench.tasks.task import Task
 
 
 class Figure(Estimate):
@@ -39,6 +43,14 @@ class Summary(BaseModel):
     conditions: dict[str, Estimate]
     gains: dict[str, dict[str, Gain]]
     """By metric, then by control."""
+
+    def figures(self) -> Iterator[tuple[Key, Estimate]]:
+        """Every estimate, and the way to it."""
+        yield from ((("metrics", name), each) for name, each in self.metrics.items())
+        yield from ((("conditions", name), each) for name, each in self.conditions.items())
+        for section, groups in (("slices", self.slices), ("gains", self.gains)):
+            for group, estimates in groups.items():
+                yield from (((section, group, name), each) for name, each in estimates.items())
 
 
 class _Measure:
@@ -68,26 +80,16 @@ class _Measure:
             elif parameter.default is parameter.empty:
                 raise BenchError(f"{spec.use} needs the option {parameter.name!r}.")
 
-    @property
-    def tags(self) -> set[str]:
-        named = [self.options.get(option) or [] for option in self.metric.tag_options]
-        return set(self.where).union(*([each] if isinstance(each, str) else each for each in named))
+    def named(self, options: Sequence[str]) -> set[str]:
+        """The tags that these options name."""
+        given = [self.options.get(option) or [] for option in options]
+        return set().union(*([each] if isinstance(each, str) else each for each in given))
 
-    def __call__(self, samples: Sequence[Sample], **where: list[str]) -> Estimate | None:
+    def __call__(self, samples: Sequence[Sample], **where: list[str]) -> Outcomes | None:
         with blamed_on(f"Metric {self.name!r}"):
             selected = self._select(samples, **where)
-            estimate = self.metric.measure(selected, **self.options) if selected else None
-        if estimate and self.spec.floor is not None:
-            estimate.floor = self.spec.floor
-        return estimate
-
-    def gains(self, samples: Sequence[Sample], controls: Sequence[str]) -> Iterator[tuple[str, Gain]]:
-        for control in controls:
-            if self.metric.difference and (baseline := self(samples, condition=[control])):
-                pair = (self._select(samples, condition=[name]) for name in (DEFAULT_CONDITION, control))
-                estimate = self.metric.difference(*pair, **self.options)
-                label = self.spec.gain or GAIN_FROM_SEEING
-                yield control, Gain(**dict(estimate), description=label, control_mean=baseline.mean)
+            found = self.metric.measure(selected, **self.options) if selected else None
+        return replace(found, floor=self.spec.floor) if found and self.spec.floor is not None else found
 
     def _select(self, samples: Sequence[Sample], **where: list[str]) -> Sequence[Sample]:
         for name, values in (self.where | where).items():
@@ -98,13 +100,16 @@ class _Measure:
 class Summariser:
     """Checks a task's metrics before any model runs, and computes them afterwards."""
 
-    def __init__(self, spec: TaskSpec, main: str = DEFAULT_CONDITION) -> None:
+    def __init__(self, task: Task, main: str = DEFAULT_CONDITION) -> None:
         """`main` is the condition that stands for the task: `blind`, for a model that cannot see."""
-        self._spec, self._main = spec, main
+        self._spec, self._file, self._main = task.spec, task.file, main
         self._measures = []
-        for name, metric in spec.all_metrics.items():
-            with blamed_on(f"Task {spec.name}, metric {name!r}"):
+        for name, metric in task.spec.all_metrics.items():
+            with self._blamed_on(name):
                 self._measures.append(_Measure(name, metric, main))
+
+    def _blamed_on(self, metric: str) -> blamed_on:
+        return blamed_on(lambda: f"{self._file.at('metrics', metric)}, metric {metric!r}")
 
     def check_selections(self, items: Sequence[Item]) -> None:
         """Refuse a `where` that names a value which the task does not have: it would select less."""
@@ -117,49 +122,57 @@ class Summariser:
             "gold": None,
         }
         for measure in self._measures:
-            with blamed_on(f"Task {spec.name}, metric {measure.name!r}"):
-                if absent := measure.tags - known.keys():
+            with self._blamed_on(measure.name):
+                if absent := {*measure.where, *measure.named(measure.metric.tag_options)} - known.keys():
                     raise unknown("tag", min(absent), known)
                 for name, values in measure.where.items():
                     if (possible := known[name]) is not None and (absent := set(values) - possible):
                         raise unknown(name, min(absent), possible)
+            for tag in measure.named(measure.metric.number_options):
+                for item in items:
+                    with blamed_on(item.origin):
+                        number_in(item.tags[tag], tag)
 
-    def __call__(self, samples: Sequence[Sample]) -> Summary:
-        headline = self._measures[0]
-        figures = {
-            measure.name: Figure(
-                **dict(estimate),
-                higher_is_better=measure.metric.higher_is_better,
-                **measure.spec.model_dump(include={"description", "human", "published"}),
-            )
-            for measure in self._measures
-            if (estimate := measure(samples))
-        }
-        if headline.name not in figures:
-            raise BenchError(
-                f"The headline metric {headline.name!r} is undefined on these items and prompts."
-            )
-        slices = {
-            tag: {
-                value: estimate
+    def __call__(self, samples: Sequence[Sample]) -> tuple[Summary, dict[Key, Outcomes]]:
+        """The figures, and the outcomes from which each is computed."""
+        headline, tables = self._measures[0], dict[Key, Outcomes]()
+        summary = Summary(metrics={}, undefined=[], slices={}, conditions={}, gains={})
+
+        def kept(outcomes: Outcomes, *key: str) -> Estimate:
+            tables[key] = outcomes
+            return outcomes.estimate()
+
+        for measure in self._measures:
+            if found := measure(samples):
+                summary.metrics[measure.name] = Figure(
+                    **dict(kept(found, "metrics", measure.name)),
+                    higher_is_better=measure.metric.higher_is_better,
+                    **measure.spec.model_dump(include={"description", "human", "published"}),
+                )
+            elif measure is headline:
+                raise BenchError(f"The headline metric {measure.name!r} is undefined on these samples.")
+            else:
+                summary.undefined.append(measure.name)
+        for tag in self._spec.slices:
+            summary.slices[tag] = {
+                value: kept(found, "slices", tag, value)
                 for value, group in sorted(grouped(samples, tag).items())
-                if (estimate := headline(group))
+                if (found := headline(group))
             }
-            for tag in self._spec.slices
-        }
-        conditions = {
-            condition: estimate
-            for condition in grouped(samples, "condition")
-            if (estimate := headline(samples, condition=[condition]))
-        }
-        controls = [name for name in conditions if name in CONTROLS and name != self._main]
-        gains = {
-            measure.name: found
-            for measure in self._measures
-            if (measure.spec.gain or (measure is headline and measure.spec.gain is None))
-            and (found := dict(measure.gains(samples, controls)))
-        }
-        undefined = [measure.name for measure in self._measures if measure.name not in figures]
-        return Summary(
-            metrics=figures, undefined=undefined, slices=slices, conditions=conditions, gains=gains
-        )
+        for name in grouped(samples, "condition"):
+            own = headline.where["condition"] == [name]
+            if found := tables["metrics", headline.name] if own else headline(samples, condition=[name]):
+                summary.conditions[name] = kept(found, "conditions", name)
+        controls = [name for name in summary.conditions if name in CONTROLS and name != self._main]
+        for measure, control in product(self._measures, controls):
+            label = (
+                GAIN_FROM_SEEING if measure is headline and measure.spec.gain is None else measure.spec.gain
+            )
+            seen, unseen = (label and measure(samples, condition=[c]) for c in (DEFAULT_CONDITION, control))
+            if label and seen and unseen:
+                summary.gains.setdefault(measure.name, {})[control] = Gain(
+                    **dict(kept(seen.minus(unseen), "gains", measure.name, control)),
+                    description=label,
+                    control_mean=unseen.estimate().mean,
+                )
+        return summary, tables

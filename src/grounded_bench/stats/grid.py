@@ -1,55 +1,27 @@
-"""A metric's value over prompts, and the table of samples from which metrics compute it."""
+"""What a metric is, and the table of samples from which it computes its outcomes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel
 
 from grounded_bench.errors import BenchError
 from grounded_bench.samples import Sample
-from grounded_bench.stats.intervals import Array, Interval
-
-
-class Estimate(BaseModel):
-    n_items: int
-    mean: float
-    sd: float | None
-    """The sample SD over prompts. One prompt has none."""
-    min: float
-    max: float
-    ci95: Interval
-    by_prompt: dict[str, float]
-    floor: float | None
-    """What the best constant answer gets."""
-
-    @classmethod
-    def over(cls, prompts: Sequence[str], values: Array, ci95: Interval, n: int, floor: float | None) -> Self:
-        values = values.round(12)  # A weighted sum of ones must not come out above 1.
-        return cls(
-            n_items=n,
-            mean=round(float(values.mean()), 12),
-            sd=round(float(values.std(ddof=1)), 12) if len(values) > 1 else None,
-            min=float(values.min()),
-            max=float(values.max()),
-            ci95=(round(ci95[0], 12), round(ci95[1], 12)),
-            by_prompt=dict(zip(prompts, values.tolist(), strict=True)),
-            floor=None if floor is None else round(floor, 12),
-        )
+from grounded_bench.stats.intervals import Array, codes
+from grounded_bench.stats.outcomes import BOUNDS, Outcomes, Scale
 
 
 @dataclass(frozen=True)
 class Metric:
-    measure: Callable[..., Estimate | None]
+    measure: Callable[..., Outcomes | None]
     """Takes the selected samples and the task's `options`. None means undefined on these samples."""
-    higher_is_better: bool | None
+    higher_is_better: bool | None = True
     """None for a figure that describes and does not rank."""
     tag_options: tuple[str, ...] = ()
     """The options that name tags, which can then be checked before a run."""
-    difference: Callable[..., Estimate] | None = None
-    """Takes two selections of the same items and prompts, and the options: the first less the second."""
+    number_options: tuple[str, ...] = ()
+    """Those among them whose tags must be numbers."""
 
 
 class Grid:
@@ -63,7 +35,6 @@ class Grid:
         self.rows = [[cells[prompt] for prompt in self.prompts] for cells in items.values()]
         self.items = [row[0][0] for row in self.rows]
         """A sample of each item, for what does not depend on the prompt."""
-        self.clusters = [sample.cluster for sample in self.items]
 
     def table(self, value: Callable[[Sequence[Sample]], ArrayLike]) -> Array:
         return np.array([[value(cell) for cell in row] for row in self.rows], dtype=np.float64)
@@ -73,3 +44,26 @@ class Grid:
         if any(len(row[0]) > 1 for row in self.rows):
             raise BenchError("it needs one line per item: pick a question and a condition with `where`.")
         return self.table(lambda cell: value(cell[0]))
+
+    def outcomes(
+        self,
+        values: Array,
+        scale: Scale = "share",
+        floor: float | None = None,
+        classes: Iterable[Hashable] | None = None,
+    ) -> Outcomes:
+        """`values` has a row per item and a column per prompt. Those of a `share` lie between 0 and 1."""
+        if values.shape != (len(self.rows), len(self.prompts)) or not np.isfinite(values).all():
+            raise BenchError("it must give one finite number for each item and prompt.")
+        low, high = BOUNDS["share"]
+        if scale == "share" and not low - 1e-9 <= values.min() <= values.max() <= high + 1e-9:
+            raise BenchError("its values are not all between 0 and 1, so its scale must be 'real'.")
+        return Outcomes(
+            items=[sample.item for sample in self.items],
+            prompts=self.prompts,
+            values=values,
+            clusters=codes(sample.cluster for sample in self.items),
+            classes=codes(classes or [0] * len(values)),
+            scale=scale,
+            floor=floor,
+        )
