@@ -44,7 +44,7 @@ def published():
     def require(*tasks):
         for task in Catalog().resolve(tasks):
             for source in task.keys["data"]:
-                if not (PUBLISHED and (PUBLISHED / source["path"]).exists()):
+                if isinstance(source, dict) and not (PUBLISHED and (PUBLISHED / source["path"]).exists()):
                     pytest.skip(f"needs the published {source['path']} under GROUNDED_BENCH_DATA")
         return PUBLISHED
 

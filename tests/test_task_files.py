@@ -93,7 +93,7 @@ def test_whatever_a_spreadsheet_writes_is_read_back(tmp_path_factory, rows, sepa
     ("keys", "message"),
     [
         ({"promts": {}}, "Unknown key 'promts'. Did you mean 'prompts'"),
-        ({"kind": "essay"}, "kind: Input should be 'choice'"),
+        ({"kind": "essay"}, "line 2: Unknown kind 'essay'"),
         ({"gold": None}, "a choice task needs `gold`"),
         ({"choices": ["Yes", "Yes"]}, "not all different"),
         ({"gold": {"first": "Yes"}}, "must name the same questions"),

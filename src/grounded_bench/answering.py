@@ -15,14 +15,19 @@ from grounded_bench.requests import Request, RequestError, Response
 class Answering:
     def __init__(self, job: Job, backend: Backend, backend_name: str, cache: ResponseCache) -> None:
         self.job, self._cache = job, cache
+        self._responses: dict[Request, Response] = {}
+        self._unserved = {type(each) for each in job.requests()} - {*backend.serves}
+        if self._unserved:
+            return
         if backend.needs_questions(job.requests(job.main)[0]):
             job.ask_as_questions()
         self._backend = backend.for_task(job.requests())
         self.identity: dict[str, Any] = {"backend": backend_name, "model": self._backend.identity()}
-        self._responses: dict[Request, Response] = {}
 
     def refusal(self, condition: str) -> str | None:
         """Why the model cannot run a condition. It is not asked about responses that are cached."""
+        for kind in self._unserved:
+            return f"this backend serves no {kind.__name__} requests."
         one_of_each = {type(request): request for request in self._missing(self.job.requests(condition))}
         return next(filter(None, map(self._backend.refusal, one_of_each.values())), None)
 

@@ -31,7 +31,7 @@ def controls(given: str | Iterable[str]) -> list[str]:
     return [name for name in CONTROLS if name in wanted]
 
 
-def key_values(given: str | Mapping[str, Any] | None) -> dict[str, Any]:
+def key_values(given: str | Mapping[str, Any] | None, flag: str) -> dict[str, Any]:
     """`"k=v,..."` or a mapping as a dictionary."""
     if not isinstance(given, str):
         return dict(given or {})
@@ -40,16 +40,16 @@ def key_values(given: str | Mapping[str, Any] | None) -> dict[str, Any]:
         key, equals, value = map(str.strip, part.partition("="))
         if not (key and equals and value):
             # The part itself is not quoted: it may be a key that was pasted in.
-            raise BenchError(f"--model_args takes key=value pairs, and part {len(found) + 1} is not one.")
+            raise BenchError(f"--{flag} takes key=value pairs, and part {len(found) + 1} is not one.")
         if key in found:
-            raise BenchError(f"--model_args gives {key!r} twice.")
+            raise BenchError(f"--{flag} gives {key!r} twice.")
         found[key] = value
     return found
 
 
-def count(given: int | str | None, flag: str) -> int | None:
+def count(given: int | str | None, flag: str, least: int = 1) -> int | None:
     if given is None:
         return None
-    if not str(given).isdecimal() or int(given) < 1:
-        raise BenchError(f"--{flag} takes a whole number of at least 1; got {given!r}.")
+    if not str(given).isdecimal() or int(given) < least:
+        raise BenchError(f"--{flag} takes a whole number of at least {least}; got {given!r}.")
     return int(given)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from grounded_bench.requests import Request, Response
+from grounded_bench.requests import Choice, Cloze, Request, Response, Sentence
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Backend(ABC):
     """The model's name, as the user would know it."""
     sees: bool = False
     """Whether it takes pictures. One that does not is never sent any."""
+    serves: tuple[type, ...] = (Choice, Cloze, Sentence)
+    """The types of request that it knows. It is never sent another."""
 
     @abstractmethod
     def identity(self) -> dict[str, Any]:
@@ -36,13 +38,21 @@ class Backend(ABC):
         cached calls neither `refusal` nor `respond`.
         """
 
-    @abstractmethod
     def refusal(self, request: Request) -> str | None:
         """Why this model cannot serve requests like this one, or None if it can. Loads no weights."""
+        return None
 
     @abstractmethod
     def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
         """Answer every request, in any order, a batch at a time. Each batch is cached as it arrives."""
+
+    def arguments(self) -> dict[str, Any]:
+        """The `--model_args` that would give this very model again. They are published: no secrets."""
+        return {}
+
+    def built_on(self) -> list[str]:
+        """The names of the models that this one declares it was built on."""
+        return []
 
     def needs_questions(self, request: Request) -> bool:
         """Whether requests like this one must be reworded as questions with listed answers."""

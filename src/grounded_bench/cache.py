@@ -13,7 +13,7 @@ from grounded_bench.errors import BenchError, first_line
 from grounded_bench.folders import require_writable
 from grounded_bench.hashing import hash_json
 from grounded_bench.pictures.picture import Picture
-from grounded_bench.requests import Request, Response
+from grounded_bench.requests import Lesson, Request, Response
 
 FORMAT_VERSION = 1
 _RESPONSE = TypeAdapter(Response)
@@ -62,7 +62,7 @@ class ResponseCache:
     def _key(self, model: str, request: Request) -> str:
         # Fields at their default are left out, so that a request type can gain one and keep its keys.
         values = {
-            field.name: value.sha256 if isinstance(value, Picture) else value
+            field.name: value.sha256 if isinstance(value, Picture | Lesson) else value
             for field in fields(request)
             if (value := getattr(request, field.name)) != field.default
         }

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from grounded_bench import registry
 from grounded_bench.errors import BenchError
-from grounded_bench.tasks.catalog import Catalog, TaskFile
+from grounded_bench.tasks.catalog import Catalog
+from grounded_bench.tasks.files import TaskFile
 
 
 def list_all(catalog: Catalog) -> Iterator[str]:
@@ -28,15 +29,15 @@ def list_all(catalog: Catalog) -> Iterator[str]:
         yield f"Not loaded: {problem}"
 
 
-def show(file: TaskFile, data_dir: Path) -> Iterator[str]:
+def describe(file: TaskFile, data_dir: Path) -> Iterator[str]:
     """A task's facts, and each prompt rendered on its first item (or as written, without its data)."""
-    from grounded_bench.requests import BLANK, SEPARATOR
+    from grounded_bench.requests import readable
     from grounded_bench.tasks.kinds import View
-    from grounded_bench.tasks.spec import MATCHING_QUESTIONS, for_question
+    from grounded_bench.tasks.spec import for_question
     from grounded_bench.tasks.task import Task
 
     task = Task(file)
-    spec, card = task.spec, file.path.with_name("README.md")
+    spec = task.spec
     yield f"{spec.name} (version {spec.version}, {spec.kind})"
     facts = {
         "About": spec.description,
@@ -44,7 +45,8 @@ def show(file: TaskFile, data_dir: Path) -> Iterator[str]:
         "Licence": spec.licence,
         "Citation": spec.citation,
         "Metrics": ", ".join(spec.all_metrics),
-        "Card": str(card) if card.exists() else "",
+        "Options": ", ".join(f"{key}={value}" for key, value in spec.parameters.items()),
+        "Card": str(file.card or ""),
     }
     yield from (f"{label + ':':10}{text}" for label, text in facts.items() if text)
     try:
@@ -58,14 +60,17 @@ def show(file: TaskFile, data_dir: Path) -> Iterator[str]:
     yield f"{'Items:':10}{len(items)}; item {items[0].id} is shown"
     yield from (f"{'Picture:':10}{name}" for name in task.pictures_of(items[0]))
     views = {condition: View(values) for condition, values in task.values_of(items[0]).items()}
+    shown = set()
     for trial in task.trials(items[0], views, list(spec.prompts), task.kind):
-        if trial.question in MATCHING_QUESTIONS[1:] and spec.kind == "matching":
-            continue  # The same two sentences again.
-        text = "\n".join(request.text for request in trial.asked.requests)
-        if spec.choices:
-            text += f"\n=> {' / '.join(trial.asked.options)} (gold: {trial.asked.gold})"
+        texts = list(dict.fromkeys(map(readable, trial.asked.requests)))
+        if task.kind.questions and all((trial.prompt, trial.condition, text) in shown for text in texts):
+            continue
+        shown |= {(trial.prompt, trial.condition, text) for text in texts}
+        if spec.gold:
+            words = spec.answer_words.get(trial.prompt, trial.asked.options if spec.choices else ())
+            texts.append(" ".join(filter(None, ["=>", " / ".join(words), f"(gold: {trial.asked.gold})"])))
         heading = _heading(trial.prompt, trial.question, trial.condition if spec.conditions else None)
-        yield heading + _indented(text.replace(BLANK, "___").replace(SEPARATOR, "[SEP]"))
+        yield heading + _indented("\n".join(texts))
 
 
 def _heading(*parts: str | None) -> str:

@@ -1,7 +1,12 @@
 """Errors that a user can act on. The command prints them without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from typing import TypeVar
+
+MOST_LISTED = 20
+_From = TypeVar("_From")
+_To = TypeVar("_To")
 
 
 class BenchError(Exception):
@@ -20,3 +25,34 @@ def unknown(what: str, name: str, known: Iterable[str]) -> BenchError:
 def first_line(error: BaseException) -> str:
     """A library's error, short enough to quote inside one of ours."""
     return next(iter(str(error).strip().splitlines()), type(error).__name__)
+
+
+class blamed_on:
+    """A block whose errors get `origin` put before their message."""
+
+    def __init__(self, origin: str | Callable[[], str]) -> None:
+        self._origin = origin
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if isinstance(error, BenchError):
+            origin = self._origin if isinstance(self._origin, str) else self._origin()
+            raise BenchError(f"{origin}: {error}") from None
+
+
+def each_checked(convert: Callable[[_From], _To], things: Iterable[_From]) -> list[_To]:
+    """Convert every thing. One error then lists the failures, so that they can be mended in one go."""
+    converted, failures = [], []
+    for thing in things:
+        try:
+            converted.append(convert(thing))
+        except BenchError as error:
+            failures.append(str(error))
+            if len(failures) == MOST_LISTED:
+                failures.append("There may be more.")
+                break
+    if failures:
+        raise BenchError("\n".join(dict.fromkeys(failures)))
+    return converted

@@ -15,16 +15,18 @@ from grounded_bench.requests import Choice, Cloze, before_blank, continuations
 from grounded_bench.tasks.task import Task, Trial
 
 PREFIX = "gb_"
+KINDS = ("choice", "cloze", "minimal_pair")
 
 
-def export(tasks: Sequence[Task], named: Sequence[str], scope: Scope, output: Path) -> Iterator[str]:
+def export_tasks(tasks: Sequence[Task], named: Sequence[str], scope: Scope, output: Path) -> Iterator[str]:
     """Write the tasks, and yield a line about each."""
     require_writable(output, "output folder")
     for task in tasks:
-        if task.spec.image:
+        if task.spec.image or task.spec.kind not in KINDS:
+            reason = f"only {', '.join(KINDS)} tasks without pictures can be exported."
             if task.name in named:
-                raise BenchError(f"Cannot export {task.name}: only text tasks can be exported.")
-            yield f"Skipped {task.name}: it has pictures."
+                raise BenchError(f"Cannot export {task.name}: {reason}")
+            yield f"Skipped {task.name}: {reason}"
             continue
         documents: dict[str, list[dict[str, Any]]] = {}
         for trial in Job(task, list(task.spec.prompts), scope).trials:
@@ -57,7 +59,9 @@ def export(tasks: Sequence[Task], named: Sequence[str], scope: Scope, output: Pa
 
 def _document(trial: Trial) -> dict[str, Any]:
     asked, request = trial.asked, trial.asked.requests[0]
-    text, choices = request.text.rstrip(" ") if isinstance(request, Choice) else "", asked.options
+    text, choices = (
+        (request.text.rstrip(" "), request.answers) if isinstance(request, Choice) else ("", asked.options)
+    )
     if isinstance(request, Cloze):
         text, choices = continuations(before_blank(request), request.answers)
     return {
@@ -66,7 +70,7 @@ def _document(trial: Trial) -> dict[str, Any]:
         "question": trial.question or "",
         "text": text,
         "choices": choices,
-        "gold": asked.options.index(asked.gold),
+        "gold": asked.options.index(str(asked.gold)),
     }
 
 

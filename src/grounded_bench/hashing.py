@@ -2,7 +2,11 @@
 
 import hashlib
 import json
+import os
+from collections.abc import Iterable
 from pathlib import Path
+
+from grounded_bench.folders import write_atomically
 
 
 def hash_json(value: object) -> str:
@@ -13,3 +17,20 @@ def hash_json(value: object) -> str:
 def hash_file(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def hash_files(files: Iterable[Path], cache_dir: Path | None) -> str:
+    """Hash the files' contents, and remember the hash for as long as no file is touched."""
+    files = sorted(files)
+    stamps = [
+        (str(path.resolve()), (s := path.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in files
+    ]
+    memo = cache_dir / "hashes" / hash_json(stamps) if cache_dir else None
+    if memo and memo.is_file():
+        return memo.read_text()
+    root = os.path.commonpath([path.parent for path in files] or [Path()])
+    digest = hash_json({str(path.relative_to(root)): hash_file(path) for path in files})
+    if memo:
+        memo.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(memo, [digest.encode()])
+    return digest

@@ -14,8 +14,10 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from grounded_bench.backend import BackendFactory
+    from grounded_bench.commands.parser import Command
     from grounded_bench.data.tables import Loader
-    from grounded_bench.stats.estimate import Metric
+    from grounded_bench.stats.grid import Metric
+    from grounded_bench.tasks.kinds import Kind
 
 hookspec = pluggy.HookspecMarker("grounded_bench")
 hookimpl = pluggy.HookimplMarker("grounded_bench")
@@ -39,3 +41,13 @@ def register_loaders(register: Callable[[str, Loader], None]) -> None:
 @hookspec
 def register_metrics(register: Callable[[str, Metric], None]) -> None:
     """Call `register(name, metric)` for each metric that task files may `use`."""
+
+
+@hookspec
+def register_kinds(register: Callable[[str, Kind], None]) -> None:
+    """Call `register(name, kind)` for each new way of turning an item and a prompt into requests."""
+
+
+@hookspec
+def register_commands(register: Callable[[str, Command], None]) -> None:
+    """Call `register(name, command)`. The command's docstring describes it in `--help`."""

@@ -1,27 +1,36 @@
 """One task's share of a run: which trials to put to the model, and the result that they give."""
 
+import json
 import platform
+import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from grounded_bench.backend import Backend
+from grounded_bench.errors import each_checked
 from grounded_bench.hashing import hash_json
+from grounded_bench.outcome_files import Key
 from grounded_bench.pictures.gallery import Gallery
 from grounded_bench.pictures.picture import Picture
 from grounded_bench.requests import Request, Response
-from grounded_bench.results import Provenance, Result, Settings, folder_for
+from grounded_bench.results import PICTURES, Provenance, Result, Settings, folder_for
 from grounded_bench.samples import Sample, grade, grouped, merge_same_prompts
 from grounded_bench.stats.diagnostics import diagnose
+from grounded_bench.stats.outcomes import Outcomes
 from grounded_bench.stats.summary import Summariser
+from grounded_bench.tasks.advice import advice
+from grounded_bench.tasks.changes import Changes
 from grounded_bench.tasks.conditions import present
+from grounded_bench.tasks.examples import Examples
 from grounded_bench.tasks.items import Item, sample_items
 from grounded_bench.tasks.kinds import Kind, View
 from grounded_bench.tasks.questions import AS_QUESTIONS
-from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
+from grounded_bench.tasks.spec import BLIND, CONTROLS, DEFAULT_CONDITION
 from grounded_bench.tasks.task import Task
 
 LIBRARIES = ("grounded-bench", "jinja2", "numpy", "pillow", "scipy")
@@ -38,27 +47,39 @@ class Scope:
     image_dirs: Sequence[Path] = ()
     allow_missing_images: bool = False
     verbose: bool = False
+    changes: Changes = field(default_factory=Changes)
+
+
+class Finished(NamedTuple):
+    result: Result
+    samples: list[Sample]
+    outcomes: dict[Key, Outcomes]
 
 
 class Job:
-    def __init__(self, task: Task, prompts: Sequence[str], scope: Scope, sees: bool = False) -> None:
-        self.task, self._scope = task, scope
+    def __init__(
+        self, task: Task, prompts: Sequence[str], scope: Scope, sees: bool = False, custom: Sequence[str] = ()
+    ) -> None:
+        self.task, self._scope, self._custom = task, scope, custom
         blind_only = bool(task.spec.image) and not sees
         self.name = f"{task.name}_{BLIND}" if blind_only else task.name
         self.main = BLIND if blind_only else DEFAULT_CONDITION
-        self._summarise = Summariser(task.spec, self.main)
+        self._summarise = Summariser(task, self.main)
         items, self._data_hashes = task.load(scope.data_dir)
         self._summarise.check_selections(items)
+        self._items, self.advice = items, list(advice(task, items))
+        self.pictures: Mapping[str, Picture] = {}
         self._prompts = {name: task.spec.prompts[name] for name in prompts}
         self._partial: list[str] = []
         if task.spec.image and sees:
-            chosen, pictures = self._with_pictures(items)
-            views = present(task, chosen, pictures, scope.controls, scope.seed)
+            chosen, self.pictures = self._with_pictures(items)
+            views = present(task, chosen, self.pictures, scope.controls, scope.seed)
         else:
             chosen = sample_items(items, scope.limit, scope.seed)
             blind = {item.id: {BLIND: View(item.values)} for item in chosen}
             views = blind if blind_only else present(task, chosen, {}, (), scope.seed)
         if len(chosen) < len(items):
+            each_checked(task.first_texts, items)  # A fault must not hide outside the sample.
             self._partial.append(f"{len(chosen)} of {len(items)} items")
         if len(prompts) < len(task.spec.prompts):
             self._partial.append(f"{len(prompts)} of {len(task.spec.prompts)} prompts")
@@ -66,8 +87,18 @@ class Job:
         self._ask(task.kind)
 
     def _ask(self, kind: Kind) -> None:
-        self._kind, prompts = kind, list(self._prompts)
-        self.trials = [t for item, views in self._views for t in self.task.trials(item, views, prompts, kind)]
+        self._kind, prompts, task = kind, list(self._prompts), self.task
+        by_item = each_checked(lambda each: list(task.trials(*each, prompts, kind)), self._views)
+        self.trials = [trial for trials in by_item for trial in trials]
+        if task.spec.num_fewshot:
+            examples = Examples(
+                self._items,
+                task.spec.num_fewshot,
+                self._scope.seed,
+                lambda item, prompt, question: task.ask(item, View(item.values), prompt, question, kind)[0],
+            )
+            self.trials = list(map(examples.before, self.trials))
+        self._requests: dict[tuple[str, ...], list[Request]] = {}
 
     def ask_as_questions(self) -> None:
         """Reword the task for a model that only answers questions, if its kind has such a form."""
@@ -82,43 +113,69 @@ class Job:
             self._partial.append(f"{len(items) - len(at_hand)} items lack their pictures")
         chosen = sample_items(at_hand, scope.limit, scope.seed)
         pictures = gallery.collect(chosen, scope.verbose)
-        self._data_hashes["pictures"] = hash_json([picture.sha256 for picture in pictures.values()])
+        self._data_hashes[PICTURES] = hash_json([picture.sha256 for picture in pictures.values()])
         return chosen, pictures
 
     def requests(self, *conditions: str) -> list[Request]:
         """Each request once: those of the given conditions, or of all."""
-        trials = (trial for trial in self.trials if not conditions or trial.condition in conditions)
-        return list(dict.fromkeys(request for trial in trials for request in trial.asked.requests))
+        if not conditions or all(trial.condition in conditions for trial in self.trials):
+            conditions = ()
+        if conditions not in self._requests:
+            trials = (trial for trial in self.trials if not conditions or trial.condition in conditions)
+            self._requests[conditions] = list({each: None for t in trials for each in t.asked.requests})
+        return self._requests[conditions]
 
     def drop(self, condition: str) -> None:
         self.trials = [trial for trial in self.trials if trial.condition != condition]
+        self._requests = {}
+
+    def _command(self, backend: str, arguments: Mapping[str, Any], conditions: Sequence[str]) -> str:
+        """The command that gives this result again, less any flag that names a local folder."""
+        scope, spec = self._scope, self.task.spec
+        spelled = {
+            key: value if isinstance(value, str) else json.dumps(value) for key, value in arguments.items()
+        }
+        controls = ",".join(name for name in conditions if name in CONTROLS) or "none"
+        flags = {
+            "--tasks": spec.name,
+            "--model": backend,
+            "--model_args": ",".join(f"{key}={value}" for key, value in spelled.items()),
+            "--limit": scope.limit,
+            "--seed": scope.seed,
+            "--prompts": len(self._prompts) < len(spec.prompts) and ",".join(self._prompts),
+            "--controls": spec.image and tuple(scope.controls) != (BLIND,) and controls,
+        }
+        words = [word for flag, value in flags.items() if value for word in (flag, str(value))]
+        return shlex.join(["grounded-bench", *words, *(scope.changes.flags if self._custom else [])])
 
     def origin_of(self, request: Request) -> str:
         trial = next(trial for trial in self.trials if request in trial.asked.requests)
         return f"Task {self.task.name}, item {trial.item.id!r}, prompt {trial.prompt!r}"
 
     def finish(
-        self, responses: Mapping[Request, Response], model: str, backend: Mapping[str, Any]
-    ) -> tuple[Result, list[Sample]]:
+        self, responses: Mapping[Request, Response], model: Backend, backend: Mapping[str, Any]
+    ) -> Finished:
         """Grade the responses. `backend` holds the fields of `Settings` that describe the model."""
-        spec, low_mass = self.task.spec, self._kind.low_mass
+        spec, low_mass, seed = self.task.spec, self._kind.low_mass, self._scope.seed
         graded = [grade(trial, responses, offers_answers=low_mass is not None) for trial in self.trials]
-        samples, merged = merge_same_prompts(graded)
-        summary = self._summarise(samples)
+        lessons = {trial.prompt: getattr(trial.asked.requests[0], "lesson", None) for trial in self.trials}
+        samples, merged = merge_same_prompts(graded, lessons)
+        summary, outcomes = self._summarise(samples)
         if self._kind.form:  # They were measured by likelihood.
             for figure in summary.metrics.values():
                 figure.published = {}
         metric, headline = next(iter(summary.metrics.items()))
         diagnostics = diagnose(samples, self.main, low_mass)
         diagnostics.warnings += sorted({text for each in responses.values() for text in each.warnings})
+        words = {name: spec.answer_words[name] for name in self._prompts if name in spec.answer_words}
         settings = Settings(
             **backend,
             task_version=spec.version,
-            task_sha256=hash_json([spec.model_dump(exclude_defaults=True), metric]),
+            task_sha256=spec.sha256,
             data_sha256=self._data_hashes,
-            prompts_sha256=hash_json(self._prompts),
+            prompts_sha256=hash_json([self._prompts, words]),
             limit=self._scope.limit,
-            seed=self._scope.seed,
+            seed=seed,
             conditions=list(grouped(samples, "condition")),
         )
         details: dict[str, set[str]] = {}
@@ -128,10 +185,11 @@ class Job:
         methods = ", ".join(sorted({responses[request].method for request in self.requests(self.main)}))
         usage: Counter[str] = Counter()
         for response in responses.values():
-            usage.update(response.usage)
+            if response.usage:
+                usage.update(response.usage)
         result = Result(
             task=self.name,
-            model=model,
+            model=model.name,
             method=f"{self._kind.form}_by_{methods}" if self._kind.form else methods,
             usage=dict(sorted(usage.items())),
             metric=metric,
@@ -139,14 +197,19 @@ class Job:
             **dict(diagnostics),
             **dict(summary),
             partial=self._partial + ([f"{cut} truncated replies"] if (cut := diagnostics.truncated) else []),
+            custom=[*self._custom, *[f"examples drawn with seed {seed}"] * bool(seed and spec.num_fewshot)],
+            built_on=model.built_on(),
             prompts=self._prompts,
+            answer_words=words,
             merged_prompts=merged,
             provenance=Provenance(
                 **dict(settings),
+                arguments=model.arguments(),
+                command=self._command(settings.backend, model.arguments(), settings.conditions),
                 scoring={key: ", ".join(sorted(values)) for key, values in sorted(details.items())},
                 libraries={"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
                 created=datetime.now(UTC).isoformat(timespec="seconds"),
             ),
-            folder=folder_for(self.name, model, settings),
+            folder=folder_for(self.name, model.name, settings),
         )
-        return result, samples
+        return Finished(result, samples, outcomes)

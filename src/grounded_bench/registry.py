@@ -1,39 +1,73 @@
-"""Finding what the installed plugins offer."""
+"""Finding what the installed plugins offer. A plugin that fails is named, and the others carry on."""
 
 from __future__ import annotations
 
+import logging
 from functools import cache
+from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any
 
 import pluggy
 
 from grounded_bench import hookspecs
-from grounded_bench.errors import BenchError, unknown
+from grounded_bench.errors import BenchError, first_line, unknown
 
 if TYPE_CHECKING:
     from pathlib import Path
 
     from grounded_bench.backend import BackendFactory
+    from grounded_bench.commands.parser import Command
     from grounded_bench.data.tables import Loader
-    from grounded_bench.stats.estimate import Metric
+    from grounded_bench.stats.grid import Metric
+    from grounded_bench.tasks.kinds import Kind
 
 
 @cache
 def plugin_manager() -> pluggy.PluginManager:
     manager = pluggy.PluginManager("grounded_bench")
     manager.add_hookspecs(hookspecs)
-    manager.load_setuptools_entrypoints("grounded_bench")
+    for entry in entry_points(group="grounded_bench"):
+        try:
+            manager.register(entry.load(), entry.value)
+            manager.check_pending()  # A misspelt hook would otherwise never be called.
+        except (Exception, SystemExit) as error:
+            if manager.has_plugin(entry.value):
+                manager.unregister(name=entry.value)
+            _report(entry.value, f"{type(error).__name__}: {first_line(error)}")
     return manager
 
 
+@cache
+def _report(plugin: str, cause: str) -> None:
+    logging.getLogger("grounded_bench").warning(f"The plugin {plugin} is broken, and is left out: {cause}")
+
+
+def _offers(what: str) -> list[tuple[str, tuple[Any, ...]]]:
+    """The plugin and the arguments of each call of `register`."""
+    found = []
+    for each in getattr(plugin_manager().hook, f"register_{what}s").get_hookimpls():
+        calls: list[tuple[Any, ...]] = []
+        try:
+            each.function(lambda *arguments, calls=calls: calls.append(arguments))
+            if any(len(call) != (1 if what == "task" else 2) for call in calls):
+                raise TypeError(f"register_{what}s calls register with the wrong number of arguments")
+        except (Exception, SystemExit) as error:
+            _report(each.plugin_name, f"{type(error).__name__}: {first_line(error)}")
+        else:
+            found += [(each.plugin_name, call) for call in calls]
+    return found
+
+
 def task_folders() -> list[Path]:
-    folders: list[Path] = []
-    plugin_manager().hook.register_tasks(register=folders.append)
-    return folders
+    return [folder for _, (folder,) in _offers("task")]
 
 
 def backends() -> dict[str, BackendFactory]:
     return _collect("backend")
+
+
+def commands() -> dict[str, Command]:
+    return _collect("command")
 
 
 def backend(name: str) -> BackendFactory:
@@ -51,6 +85,11 @@ def metric(name: str) -> Metric:
     return found
 
 
+def kind(name: str) -> Kind:
+    found: Kind = _find("kind", name)
+    return found
+
+
 def _find(what: str, name: str) -> Any:
     offered = _collect(what)
     if name not in offered:
@@ -60,11 +99,11 @@ def _find(what: str, name: str) -> Any:
 
 def _collect(what: str) -> dict[str, Any]:
     offered: dict[str, Any] = {}
-
-    def register(name: str, value: Any) -> None:
+    owners: dict[str, str] = {}
+    for plugin, (name, value) in _offers(what):
         if name in offered:
-            raise BenchError(f"Two plugins offer a {what} called {name!r}. Uninstall one of them.")
-        offered[name] = value
-
-    getattr(plugin_manager().hook, f"register_{what}s")(register=register)
-    return dict(sorted(offered.items()))
+            raise BenchError(
+                f"Two plugins offer a {what} called {name!r}: {owners[name]} and {plugin}. Uninstall one."
+            )
+        offered[name], owners[name] = value, plugin
+    return offered

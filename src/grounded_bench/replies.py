@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from grounded_bench.requests import Choice, Generate
+
 RETRY_FACTOR = 8
 """A reply that is cut off before any answer is asked for again, with this many times the tokens."""
 
@@ -22,8 +24,26 @@ _ENDS = (
 )
 
 
+def _said(reply: str) -> str:
+    return OPENS_REASONING.split(CLOSES_REASONING.split(reply)[-1])[0]
+
+
 def without_reasoning(reply: str) -> str:
-    return OPENS_REASONING.split(CLOSES_REASONING.split(reply)[-1])[0].strip()
+    return _said(reply).strip()
+
+
+def first_line_of(reply: str) -> tuple[str, bool]:
+    """The first line that says anything, with single spaces, and whether the reply went on past it."""
+    line, ended, _ = _said(reply).lstrip().partition("\n")
+    return " ".join(line.split()), bool(ended)
+
+
+def settles(request: Choice | Generate, reply: str) -> bool:
+    """Whether a reply that is not finished already holds all that will be read from it."""
+    if isinstance(request, Choice):
+        return parse(reply, request.answers, cut=True) is not None
+    line, ended = first_line_of(reply)
+    return ended or len(line) >= request.max_characters
 
 
 def parse(reply: str, answers: Sequence[str], cut: bool = False) -> int | None:

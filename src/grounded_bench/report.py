@@ -1,6 +1,7 @@
 """What a run prints. Text from tasks and models is never read as markup."""
 
 import logging
+import math
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from rich.console import Console
 from rich.table import Table
 
 from grounded_bench.results import Result
-from grounded_bench.stats.estimate import Estimate
+from grounded_bench.stats.outcomes import Estimate
 from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
 
 PLOT_WIDTH = 41
@@ -106,7 +107,7 @@ def _table(result: Result) -> Table:
 
 def _plot(result: Result) -> Iterator[str]:
     """A dot per prompt, best first, on an axis that spans the metric's range."""
-    low, high = (-1 if result.min < 0 else 0), max(1.0, result.max)
+    low, high = min(math.floor(result.min), 0), max(math.ceil(result.max), 1)
     width = max(map(len, result.by_prompt))
 
     def place(value: float) -> int:
@@ -127,6 +128,8 @@ def _plot(result: Result) -> Iterator[str]:
 def _notes(result: Result) -> Iterator[str]:
     if result.partial:
         yield f"Partial run ({', '.join(result.partial)}): not comparable with figures for the whole task."
+    if result.custom:
+        yield f"Custom run ({'; '.join(result.custom)}): not comparable with figures for the task as defined."
     if BLIND in result.conditions and DEFAULT_CONDITION not in result.conditions:
         yield "Blind: this model takes no pictures, so it answered without them."
     for name, gains in result.gains.items():

@@ -1,14 +1,19 @@
 """What a task asks of a model, and what comes back. Tasks and backends share nothing else."""
 
+import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 
 from grounded_bench.errors import BenchError
+from grounded_bench.hashing import hash_json
 from grounded_bench.pictures.picture import Picture
 
-# Unicode reserves these two code points for a program's internal use, so no item's text contains them.
+# Unicode reserves these code points for a program's internal use, and items that hold one are refused.
 BLANK = "\ufdd0"
 SEPARATOR = "\ufdd1"
+HIDDEN = "\ufdd3"
+MARKERS = re.compile("[\ufdd0-\ufdef]")
 NOTHING_BEFORE = "nothing comes before the blank, so a causal model has nothing to go on."
 
 
@@ -43,7 +48,61 @@ class Sentence:
     picture: Picture | None = None
 
 
-Request = Choice | Cloze | Sentence
+@dataclass(frozen=True, slots=True)
+class Generate:
+    """Reply to `text` greedily, with one line. It may be cut off after `max_characters`."""
+
+    text: str
+    max_characters: int
+    picture: Picture | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Similarity:
+    """Score how alike `phrase` is to each of `others`, with each standing at the BLANK in `text`."""
+
+    text: str
+    phrase: str
+    others: tuple[str, ...]
+    picture: None = None
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """New words, and sentences that teach them to a copy of the model, in one batch a step."""
+
+    new_words: tuple[str, ...]
+    sentences: tuple[str, ...]
+    masked_words: tuple[str, ...]
+    steps: int
+    rate: float
+    seed: int = 0
+    all_weights: bool = False
+    """Otherwise only the new words' embeddings change."""
+    anchor: tuple[str, ...] = ()
+    """Sentences on which the model's KL divergence from its old self is added to the loss."""
+    anchor_weight: float = 0
+    anchor_batch: int = 0
+
+    @cached_property
+    def sha256(self) -> str:
+        return hash_json(asdict(self))
+
+    def __hash__(self) -> int:
+        return hash(self.sha256)
+
+
+@dataclass(frozen=True, slots=True)
+class Infill:
+    """Score each answer at the BLANK, given the text on both sides. HIDDEN stands for a masked word."""
+
+    text: str
+    answers: tuple[str, ...]
+    lesson: Lesson | None = None
+    picture: None = None
+
+
+Request = Choice | Cloze | Sentence | Generate | Similarity | Infill
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +139,12 @@ class RequestError(BenchError):
 
     def __reduce__(self) -> tuple[type, tuple[Request, str]]:
         return type(self), (self.request, str(self))
+
+
+def readable(request: Request) -> str:
+    """A request's text, with its markers spelled out for a person."""
+    blank = request.phrase if isinstance(request, Similarity) else "___"
+    return request.text.replace(BLANK, blank).replace(SEPARATOR, "[SEP]").replace(HIDDEN, "[MASK]")
 
 
 def without_separators(text: str) -> str:

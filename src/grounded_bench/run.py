@@ -17,6 +17,7 @@ from grounded_bench.report import Report
 from grounded_bench.requests import Cloze
 from grounded_bench.results import write_result
 from grounded_bench.tasks.catalog import Catalog
+from grounded_bench.tasks.changes import Changes
 from grounded_bench.tasks.spec import BLIND
 from grounded_bench.tasks.task import Task
 
@@ -34,6 +35,9 @@ def evaluate(
     model_args: str | Mapping[str, Any] | None = None,
     limit: int | None = None,
     prompts: str | Iterable[str] | None = None,
+    extra_prompts: StrPath | None = None,
+    num_fewshot: int | None = None,
+    task_args: str | Mapping[str, Any] | None = None,
     output_path: StrPath | None = "results",
     data_dir: StrPath | None = None,
     include_path: StrPath | Iterable[StrPath] | None = None,
@@ -54,7 +58,7 @@ def evaluate(
     of its result. Under a launcher, only the first process gets anything. Bad input raises `BenchError`.
     """
     settings = BackendSettings(
-        args=arguments.key_values(model_args),
+        args=arguments.key_values(model_args, "model_args"),
         device=device,
         batch_size=None if batch_size == "auto" else arguments.count(batch_size, "batch_size"),
         cache_dir=None if no_cache else cache_folder(),
@@ -73,6 +77,11 @@ def evaluate(
             image_dirs=arguments.paths(image_dir),
             allow_missing_images=allow_missing_images,
             verbose=verbose,
+            changes=Changes(
+                next(iter(arguments.paths(extra_prompts)), None),
+                arguments.count(num_fewshot, "num_fewshot", least=0),
+                {key: str(value) for key, value in arguments.key_values(task_args, "task_args").items()},
+            ),
         )
         run = _Run(model, backend, settings, arguments.names(tasks, "tasks"), scope, Report(verbose))
         catalog = Catalog(arguments.paths(include_path))
@@ -80,7 +89,10 @@ def evaluate(
         output = None if output_path is None or dry_run else Path(output_path).expanduser()
         if output:
             require_writable(output, "output folder")
-        jobs = [Job(task, names, scope, backend.sees) for task, names in plan]
+        jobs = [Job(task, names, scope, backend.sees, custom) for task, names, custom in plan]
+        for job in jobs:
+            for line in job.advice:
+                run.report.notice(f"Warning: {line}")
         results = run.estimate(jobs) if dry_run else run.complete(jobs, output)
         failed = False
         return results
@@ -97,19 +109,21 @@ class _Run:
     scope: Scope
     report: Report
 
-    def choose(self, catalog: Catalog, wanted: Sequence[str] | None) -> list[tuple[Task, list[str]]]:
-        """The tasks to run, each with its prompts."""
-        tasks = [Task(file) for file in catalog.resolve(self.named)]
-        known = {name for task in tasks for name in task.spec.prompts}
+    def choose(
+        self, catalog: Catalog, wanted: Sequence[str] | None
+    ) -> list[tuple[Task, list[str], list[str]]]:
+        """The tasks to run, each with its prompts and the ways in which it is custom."""
+        tasks = self.scope.changes.apply(catalog.resolve(self.named))
+        known = {name for task, _ in tasks for name in task.spec.prompts}
         if absent := [name for name in wanted or () if name not in known]:
             raise unknown("prompt", absent[0], known)
         self.report.model(self.backend.name, self.backend_name)
         for problem in catalog.problems:
             self.report.notice(f"Not loaded: {problem}")
         plan = []
-        for task in tasks:
+        for task, custom in tasks:
             if names := [name for name in task.spec.prompts if wanted is None or name in wanted]:
-                plan.append((task, names))
+                plan.append((task, names, custom))
             else:
                 self._skip(task, "it has none of the prompts in --prompts.")
         return plan
@@ -143,11 +157,10 @@ class _Run:
                     "device": self.settings.device,
                     "batch_size": self.settings.batch_size,
                 }
-                result, samples = each.job.finish(
-                    each.complete(self.scope.verbose), self.backend.name, described
-                )
+                finished = each.job.finish(each.complete(self.scope.verbose), self.backend, described)
+                result = finished.result
                 if output:
-                    write_result(output, result, samples)
+                    write_result(output, *finished)
                 self.report.result(result, output)
                 results[result.task] = result.model_dump(mode="json")
         return results

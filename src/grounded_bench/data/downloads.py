@@ -1,11 +1,12 @@
 """Published files: fetched on first use, verified by checksum on every use."""
 
+import re
 from pathlib import Path, PurePosixPath
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Discriminator, Field, Tag
 
-from grounded_bench.errors import BenchError
+from grounded_bench.errors import BenchError, first_line
 from grounded_bench.folders import require_writable
 from grounded_bench.hashing import hash_file
 from grounded_bench.validation import Schema
@@ -20,6 +21,12 @@ def _inside(path: str) -> str:
     return path
 
 
+def _pinned(revision: str) -> str:
+    if not re.fullmatch("[0-9a-f]{40}", revision):
+        raise ValueError("must be a full commit hash of 40 characters, since a branch or a tag can move")
+    return revision
+
+
 DataPath = Annotated[str, AfterValidator(_inside)]
 
 
@@ -29,6 +36,10 @@ class Download(Schema):
     path: DataPath
     url: str = Field(pattern=r"^https?://")
     sha256: str = Field(pattern=r"^[0-9a-f]{64}$")
+
+    @property
+    def name(self) -> str:
+        return self.path
 
     def fetch(self, data_dir: Path) -> Path:
         target = data_dir / self.path
@@ -57,6 +68,43 @@ class Download(Schema):
                 f"  Put it at:   {target} (or name another folder with --data_dir)\n"
                 "  The `starter` tasks need no download: --tasks starter"
             ) from None
+
+
+class HubFile(Schema):
+    """A file of a dataset on the Hugging Face Hub. None of the dataset's code is run."""
+
+    hub: str = Field(pattern=r"^[\w.-]+(/[\w.-]+)?$")
+    revision: Annotated[str, AfterValidator(_pinned)]
+    file: DataPath
+
+    @property
+    def name(self) -> str:
+        return f"{self.hub}/{self.file}"
+
+    def fetch(self, data_dir: Path) -> Path:
+        from huggingface_hub import hf_hub_download
+
+        try:
+            found = hf_hub_download(
+                self.hub, self.file, repo_type="dataset", revision=self.revision, cache_dir=data_dir / "hub"
+            )
+        except Exception as error:  # The Hub client's errors share no base class with its HTTP library's.
+            raise BenchError(
+                f"Could not get {self.file} of the Hub dataset {self.hub} at {self.revision}. Check the "
+                f"names and the network; a gated dataset needs HF_TOKEN. ({first_line(error)})"
+            ) from None
+        return Path(found)
+
+
+def _form_of(source: object) -> str:
+    is_hub = isinstance(source, HubFile) or (isinstance(source, dict) and "hub" in source)
+    return "[path]" if isinstance(source, str) else "[hub]" if is_hub else "[download]"
+
+
+Source = Annotated[
+    Annotated[str, Tag("[path]")] | Annotated[Download, Tag("[download]")] | Annotated[HubFile, Tag("[hub]")],
+    Discriminator(_form_of),
+]
 
 
 def status_of(error: BaseException) -> int | None:

@@ -14,13 +14,13 @@ class Gallery:
     def __init__(self, task: Task, data_dir: Path, image_dirs: Sequence[Path]) -> None:
         self._task, self._may_download = task, not image_dirs
         kept = task.spec.image_download
-        self._finder = Finder(data_dir / kept.folder if kept else task.path.parent, image_dirs)
+        self._finder = Finder(data_dir / kept.folder if kept else task.file.path.parent, image_dirs)
 
     def complete(self, items: Sequence[Item]) -> list[Item]:
         """The items whose pictures are all at hand."""
         present = [item for item in items if all(map(self._finder.exists, self._task.pictures_of(item)))]
         if not present:
-            raise self._missing(self._addresses(items), None, "No item has its pictures.")
+            raise self._missing(items, None, "No item has its pictures.")
         return present
 
     def collect(self, items: Sequence[Item], verbose: bool) -> dict[str, Picture]:
@@ -36,18 +36,21 @@ class Gallery:
             cause = fetch({self._finder.home / name: url for name, url in absent.items()}, verbose)
         if not all(map(self._finder.exists, addresses)):
             raise self._missing(
-                addresses, cause, "--allow_missing_images runs on those present, as a partial result."
+                items, cause, "--allow_missing_images runs on those present, as a partial result."
             )
         return {name: self._finder.picture(name) for name in addresses}
 
     def _addresses(self, items: Sequence[Item]) -> dict[str, str | None]:
         return {name: url for item in items for name, url in self._task.pictures_of(item).items()}
 
-    def _missing(self, addresses: dict[str, str | None], cause: str | None, advice: str) -> BenchError:
+    def _missing(self, items: Sequence[Item], cause: str | None, advice: str) -> BenchError:
+        addresses = self._addresses(items)
         absent = [name for name in addresses if not self._finder.exists(name)]
+        first = next(item for item in items if absent[0] in self._task.pictures_of(item))
         lines = [
             f"Task {self._task.name}: {len(absent)} of {len(addresses)} pictures are missing, such as "
             f"{', '.join(absent[:3])}.",
+            f"The first is named in {first.origin}.",
             cause and f"Downloading failed; a rerun fetches only the rest. {cause}",
             self._task.spec.image_help
             or f"Put them in {self._finder.home}, or name a folder with --image_dir.",

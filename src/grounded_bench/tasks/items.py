@@ -1,19 +1,23 @@
 """A task's items: read from its data files, named, tagged and sampled."""
 
+import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from grounded_bench import registry
-from grounded_bench.data.tables import Row, read_table
-from grounded_bench.errors import BenchError, unknown
+from grounded_bench import limits, registry
+from grounded_bench.data.rows import Row, UnknownColumn
+from grounded_bench.data.tables import read_table
+from grounded_bench.errors import BenchError, blamed_on, each_checked, unknown
 from grounded_bench.hashing import hash_json
-from grounded_bench.tasks.kinds import KINDS
-from grounded_bench.tasks.spec import TaskSpec, for_question
+from grounded_bench.requests import MARKERS
+from grounded_bench.tasks.files import TaskFile
+from grounded_bench.tasks.spec import TaskSpec
 from grounded_bench.tasks.templates import guarded, render, variables
+
+Keys = tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,56 +32,75 @@ class Item:
     """The class that `--limit` balances."""
 
 
-@contextmanager
-def blamed_on(origin: str) -> Iterator[None]:
-    """Put `origin` before the message of an error raised inside."""
+def read_items(spec: TaskSpec, files: Sequence[Path], file: TaskFile) -> list[Item]:
+    columns = _columns(spec, file)
     try:
-        yield
-    except BenchError as error:
-        raise BenchError(f"{origin}: {error}") from None
-
-
-def read_items(spec: TaskSpec, files: Sequence[Path]) -> list[Item]:
-    with blamed_on(f"Task {spec.name}"):
-        columns = _columns(spec)
-    if spec.loader:
-        rows = list(registry.loader(spec.loader)(files))
-    else:
-        rows = [row for file in files for row in read_table(file, columns, optional=["id"])]
+        rows = list(islice(_rows(spec, files, {*columns}), limits.ROWS + 1))
+    except UnknownColumn as error:
+        lines = [f"{file.at(*columns[c])} reads {c!r}. {why}" for c, why in error.found if c in columns]
+        raise BenchError("\n".join(lines) or str(error)) from None
     if not rows:
         raise BenchError(f"Task {spec.name} has no items.")
+    if len(rows) > limits.ROWS:
+        raise BenchError(f"Task {spec.name} is over the limit of {limits.ROWS:,} rows.")
     items: dict[str, Item] = {}
-    for number, row in enumerate(rows, 1):
-        with blamed_on(row.origin):
-            if missing := columns - row.values.keys():
-                raise unknown("column", min(missing), row.values)
-            item = _item(spec, row, number)
-            if item.id in items:
-                raise BenchError(f"the id {item.id!r} is also that of {items[item.id].origin}.")
-        items[item.id] = item
+
+    def add(number: int) -> None:
+        with blamed_on(rows[number].origin):
+            item = _item(spec, rows[number], number + 1)
+            if (first := items.setdefault(item.id, item)) is not item:
+                raise BenchError(f"the id {item.id!r} is also that of {first.origin}.")
+
+    each_checked(add, range(len(rows)))
     return list(items.values())
 
 
-def _columns(spec: TaskSpec) -> set[str]:
-    """The columns that the task reads from its data."""
-    prompts = [for_question(prompt, q) for prompt in spec.prompts.values() for q in spec.questions]
-    others = [*spec.choices, *spec.statements, *spec.sentences, *spec.image]
-    others += filter(
-        None, [spec.better, spec.worse, spec.image_download.url if spec.image_download else None]
-    )
-    others += [for_question(spec.gold, question) for question in spec.questions if spec.gold]
-    others += [template for changes in spec.conditions.values() for template in changes.values()]
-    needed = {name for prompt in prompts for name in variables(prompt)} - KINDS[spec.kind].provides
-    needed.update(*map(variables, others), spec.tag_columns, filter(None, [spec.id, spec.cluster]))
+def _rows(spec: TaskSpec, files: Sequence[Path], columns: set[str]) -> Iterator[Row]:
+    if not spec.loader:
+        for file in files:
+            yield from read_table(file, columns, optional=["id"], sheet=spec.sheet)
+        return
+    load = registry.loader(spec.loader)
+    try:
+        inspect.signature(load).bind(files, **spec.parameters)
+    except TypeError as error:
+        raise BenchError(f"The loader {spec.loader!r} does not fit the `parameters`: {error}.") from None
+    for row in load(files, **spec.parameters):
+        if missing := sorted(columns - row.values.keys()):
+            raise UnknownColumn([(c, f"{row.origin}: {unknown('column', c, row.values)}") for c in missing])
+        yield row
+
+
+def _columns(spec: TaskSpec, file: TaskFile) -> dict[str, Keys]:
+    """The columns that the task reads from its data, each with a key of the task file that reads it."""
+
+    def read_by(keys: Keys, template: str) -> dict[str, Keys]:
+        with blamed_on(lambda: file.at(*keys)):
+            names = variables(template)
+        return dict.fromkeys(names - spec.behaviour.provides if keys[0] == "prompts" else names, keys)
+
+    needed: dict[str, Keys] = dict.fromkeys(spec.behaviour.columns, ("kind",))
+    for key in ("id", "cluster", "classes", "slices", "tags"):
+        named = getattr(spec, key) or []
+        needed |= dict.fromkeys([named] if isinstance(named, str) else named, (key,))
+    for found in reversed(each_checked(lambda each: read_by(*each), spec.templates())):
+        needed |= found
     for condition, changes in spec.conditions.items():
-        if unused := changes.keys() - needed:
-            raise BenchError(f"condition {condition!r} changes {min(unused)!r}, which no template reads.")
+        if unused := changes.keys() - needed.keys():
+            raise BenchError(
+                f"{file.at('conditions', condition)}: condition {condition!r} changes {min(unused)!r}, "
+                "which no template reads."
+            )
     for name, template in reversed(spec.fields.items()):
-        needed = (needed - {name}) | variables(template)
+        needed.pop(name, None)
+        needed |= read_by(("fields", name), template)
     return needed
 
 
 def _item(spec: TaskSpec, row: Row, number: int) -> Item:
+    for name, cell in row.values.items():
+        if isinstance(cell, str) and MARKERS.search(cell):
+            raise BenchError(f"{name!r} contains a Unicode noncharacter (U+FDD0 to U+FDEF).")
     values = guarded(row.values)
     for name, template in spec.fields.items():
         values[name] = render(template, values)
@@ -85,7 +108,7 @@ def _item(spec: TaskSpec, row: Row, number: int) -> Item:
         if values[column] == "":
             raise BenchError(f"{column!r} is empty.")
     item_id = str(values.get(spec.id or "id", "")) or str(number)
-    golds = KINDS[spec.kind].label(spec, values)
+    golds = spec.behaviour.label(spec, values)
     pictures = " ".join(render(image, values) for image in spec.image)
     return Item(
         id=item_id,
@@ -97,17 +120,20 @@ def _item(spec: TaskSpec, row: Row, number: int) -> Item:
     )
 
 
-def sample_items(items: Sequence[Item], limit: int | None, seed: int) -> list[Item]:
-    """`limit` items, dealt from each class in turn, in the data's order.
+def dealt(items: Sequence[Item], seed: int | str) -> list[Item]:
+    """The items in a seeded order that takes from each class in turn.
 
-    Ordering by hash gives the same sample on every platform and Python release, and makes a smaller
-    sample part of a larger one, which can then reuse its cached responses.
+    Ordering by hash gives the same order on every platform and Python release.
     """
+    classes: dict[tuple[str, ...], list[Item]] = {}
+    for item in sorted(items, key=lambda item: hash_json([seed, item.id])):
+        classes.setdefault(item.label, []).append(item)
+    return [item for turn in zip_longest(*classes.values()) for item in turn if item is not None]
+
+
+def sample_items(items: Sequence[Item], limit: int | None, seed: int) -> list[Item]:
+    """`limit` items, in the data's order. A smaller sample is part of a larger, and shares its cache."""
     if limit is None:
         return list(items)
-    classes: dict[tuple[str, ...], list[str]] = {}
-    for item in sorted(items, key=lambda item: hash_json([seed, item.id])):
-        classes.setdefault(item.label, []).append(item.id)
-    dealt = [name for turn in zip_longest(*classes.values()) for name in turn if name is not None]
-    chosen = set(dealt[:limit])
+    chosen = {item.id for item in dealt(items, seed)[:limit]}
     return [item for item in items if item.id in chosen]

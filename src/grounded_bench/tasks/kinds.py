@@ -1,17 +1,19 @@
 """The kinds of task, and how each turns an item and a prompt into requests."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from grounded_bench.errors import BenchError
 from grounded_bench.pictures.picture import Picture
-from grounded_bench.requests import BLANK, SEPARATOR, Choice, Cloze, Request, Sentence
-from grounded_bench.tasks.spec import TaskSpec, for_question
+from grounded_bench.requests import BLANK, SEPARATOR, Choice, Cloze, Generate, Request, Sentence
+from grounded_bench.tasks.spec import MetricSpec, TaskSpec, for_question
 from grounded_bench.tasks.templates import render
 
 Values = Mapping[str, Any]
+REPLY_STEP = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,12 +33,25 @@ class Question:
 
     requests: tuple[Request, ...]
     options: tuple[str, ...]
-    gold: str
+    gold: str | None
+    """None where no option is the right one."""
     order: int | None = None
     """Set where one question is asked in several orders, whose outcomes are averaged."""
+    per_token: bool = False
+    """Whether the options are compared by their mean score per token, and not by the sum."""
+    value: Callable[[Sequence[float]], float] | None = None
+    """Turns the scores into the sample's `value`."""
 
 
 class Kind(ABC):
+    keys: tuple[str, ...] = ()
+    """The keys that a task file of this kind needs."""
+    columns: frozenset[str] = frozenset()
+    """Columns that it reads from each item by itself, without a template."""
+    questions: tuple[str, ...] = ()
+    """What it asks about each item, if that is fixed."""
+    pictures: tuple[int, ...] = (0, 1)
+    takes_examples: bool = False
     provides: frozenset[str] = frozenset()
     """Variables that prompts may use beside the data's columns."""
     low_mass: float | None = None
@@ -51,9 +66,18 @@ class Kind(ABC):
         """The item's class, where the task names no column for it."""
         return ()
 
+    def metrics(self, spec: TaskSpec) -> dict[str, MetricSpec]:
+        return spec.metrics or {"accuracy": MetricSpec()}
+
+    def fault(self, spec: TaskSpec) -> str | None:
+        """What else is wrong with a task file."""
+        return None
+
 
 class ChoiceKind(Kind):
-    low_mass = 0.5
+    keys: tuple[str, ...] = ("choices", "gold")
+    low_mass: float | None = 0.5
+    takes_examples = True
 
     def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
         answers, gold = self._answers(spec, question, view.values)
@@ -63,11 +87,12 @@ class ChoiceKind(Kind):
         return tuple(self._answers(spec, question, values)[1] for question in spec.questions)
 
     def _request(self, spec: TaskSpec, template: str, answers: tuple[str, ...], view: View) -> Request:
-        statements = tuple(_filled(statement, view.values) for statement in spec.statements)
-        return Choice(_filled(template, view.values), answers, view.picture(), statements)
+        statements = tuple(filled(statement, view.values) for statement in spec.statements)
+        return Choice(filled(template, view.values), answers, view.picture(), statements)
 
     def _answers(self, spec: TaskSpec, question: str | None, values: Values) -> tuple[tuple[str, ...], str]:
-        answers = tuple(_filled(choice, values).strip() for choice in spec.choices)
+        answers = tuple(filled(choice, values).strip() for choice in spec.choices)
+        answers = _shared(answers)
         if len(set(answers)) < len(answers):
             raise BenchError(f"the choices {list(answers)} are not all different.")
         gold = render(for_question(spec.gold, question), values).strip()
@@ -88,52 +113,61 @@ class ClozeKind(ChoiceKind):
         return Cloze(text, answers, view.picture())
 
 
+class GenerationKind(Kind):
+    """Right if the reply's first line is the gold, spacing aside."""
+
+    keys = ("gold",)
+    takes_examples = True
+
+    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
+        gold = " ".join(filled(for_question(spec.gold, question), view.values).split())
+        # A longer reply cannot match. Rounding up lets items of about one length share a batch.
+        room = (len(gold) // REPLY_STEP + 2) * REPLY_STEP
+        return [Question((Generate(filled(template, view.values), room, view.picture()),), (gold,), gold)]
+
+
+class SentenceChoiceKind(ChoiceKind):
+    """A sentence for each choice. The one of lowest perplexity is the answer."""
+
+    keys = ("choices", "gold", "sentences")
+    provides = frozenset({"sentence"})
+    low_mass = None
+    takes_examples = False
+
+    def fault(self, spec: TaskSpec) -> str | None:
+        return None if len(spec.sentences) == len(spec.choices) else "`sentences` needs one for each choice."
+
+    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
+        texts = framed(template, spec.sentences, view.values)
+        requests = tuple(Sentence(text, view.picture()) for text in texts)
+        return [Question(requests, *self._answers(spec, question, view.values), per_token=True)]
+
+
 class MinimalPairKind(Kind):
+    keys = ("better", "worse")
     provides = frozenset({"sentence"})
 
     def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
-        better, worse = _framed(template, [str(spec.better), str(spec.worse)], view.values)
+        better, worse = framed(template, [str(spec.better), str(spec.worse)], view.values)
         requests = (Sentence(better, view.picture()), Sentence(worse, view.picture()))
         return [Question(requests, (better, worse), better)]
 
 
-class MatchingKind(Kind):
-    """Two pictures and two sentences, each true of one. Every question compares two of the four scores."""
-
-    provides = frozenset({"sentence"})
-
-    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
-        texts = _framed(template, spec.sentences, view.values)
-        pairings = {  # Sentence and picture; the right pairing comes first.
-            "picture_1": [(0, 0), (1, 0)],
-            "picture_2": [(1, 1), (0, 1)],
-            "sentence_1": [(0, 0), (0, 1)],
-            "sentence_2": [(1, 1), (1, 0)],
-            "own_picture": [(0, 0), (1, 1)],
-        }[str(question)]
-        picks_picture = pairings[0][0] == pairings[1][0]
-        options = tuple(f"picture {shown + 1}" if picks_picture else texts[said] for said, shown in pairings)
-        requests = tuple(Sentence(texts[said], view.picture(shown)) for said, shown in pairings)
-        return [Question(requests, options, options[0])]
+@lru_cache(maxsize=256)
+def _shared(answers: tuple[str, ...]) -> tuple[str, ...]:
+    """One object for equal answers, which most items of a large task have."""
+    return answers
 
 
-def _framed(template: str, sides: Sequence[str], values: Values) -> tuple[str, str]:
-    first, second = (_filled(template, {**values, "sentence": _filled(side, values)}) for side in sides)
-    if first == second:
-        raise BenchError(f"both sentences of the pair come out as {first!r}.")
-    return first, second
+def framed(template: str, sides: Sequence[str], values: Values) -> list[str]:
+    texts = [filled(template, {**values, "sentence": filled(side, values)}) for side in sides]
+    if len(set(texts)) < len(texts):
+        raise BenchError(f"two sentences of the item are identical: {max(texts, key=texts.count)!r}.")
+    return texts
 
 
-def _filled(template: str, values: Values) -> str:
+def filled(template: str, values: Values) -> str:
     text = render(template, values)
     if not text.strip():
         raise BenchError(f"{template!r} comes out empty.")
     return text
-
-
-KINDS: dict[str, Kind] = {
-    "choice": ChoiceKind(),
-    "cloze": ClozeKind(),
-    "minimal_pair": MinimalPairKind(),
-    "matching": MatchingKind(),
-}

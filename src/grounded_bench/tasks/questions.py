@@ -1,13 +1,13 @@
 """Tasks that need probabilities of text, reworded as questions for a model that only answers questions."""
 
 from grounded_bench.requests import BLANK, Choice, Request, without_separators
-from grounded_bench.tasks.kinds import ChoiceKind, ClozeKind, Kind, MinimalPairKind, Question, View
+from grounded_bench.tasks.kinds import ClozeKind, Kind, MinimalPairKind, Question, View
 from grounded_bench.tasks.spec import TaskSpec
 
 
 class FillInQuestion(ClozeKind):
     form = "fill_in_question"
-    low_mass = ChoiceKind.low_mass
+    low_mass = 0.5
 
     def _request(self, spec: TaskSpec, template: str, answers: tuple[str, ...], view: View) -> Request:
         text = without_separators(super()._request(spec, template, answers, view).text).replace(BLANK, "___")
@@ -20,7 +20,7 @@ class TwoWayQuestion(MinimalPairKind):
     """Asked in both orders, so that a preference for one position earns exactly a half."""
 
     form = "two_way_question"
-    low_mass = ChoiceKind.low_mass
+    low_mass = 0.5
 
     def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
         [pair] = super().ask(spec, template, question, view)

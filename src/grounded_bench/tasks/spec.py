@@ -1,23 +1,28 @@
 """The schema of a task file. docs/tasks.md describes each key."""
 
-from typing import Annotated, Any, Literal, Self
+from __future__ import annotations
 
-from pydantic import BeforeValidator, Field, model_validator
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from grounded_bench.data.downloads import DataPath, Download
-from grounded_bench.validation import Schema
+from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
+
+from grounded_bench import registry
+from grounded_bench.data.downloads import DataPath, Source
+from grounded_bench.errors import BenchError
+from grounded_bench.hashing import hash_json
+from grounded_bench.validation import AtKey, Schema
+
+if TYPE_CHECKING:
+    from grounded_bench.tasks.kinds import Kind
 
 DEFAULT_CONDITION = "default"
 BLIND, SHUFFLED = CONTROLS = ("blind", "shuffled")
 """The conditions that a picture task gets for nothing: no picture, and another item's picture."""
 GAIN_FROM_SEEING = "gain from seeing"
-MATCHING_QUESTIONS = ["picture_1", "picture_2", "sentence_1", "sentence_2", "own_picture"]
-KEYS_OF_KIND = {
-    "choice": ("choices", "gold"),
-    "cloze": ("choices", "gold"),
-    "minimal_pair": ("better", "worse"),
-    "matching": ("sentences",),
-}
+KEYS_OF_KINDS = ("choices", "gold", "better", "worse", "sentences", "phrases")
+"""Each kind needs some of these, and has no use for the rest."""
 
 _one_or_more = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
 Texts = Annotated[list[str], _one_or_more]
@@ -39,32 +44,6 @@ class MetricSpec(Schema):
     """Source, then model, then figure."""
 
 
-MATCHING_METRICS = {
-    "group": MetricSpec(
-        description="the share of items with both pictures and both sentences matched",
-        where={"question": MATCHING_QUESTIONS[:4]},
-        floor=1 / 6,
-        gain="",  # Blind, it is 0 by construction, so mere noise from the picture would pass for a gain.
-    ),
-    "text": MetricSpec(
-        description="each picture gives its own sentence the higher score",
-        where={"question": MATCHING_QUESTIONS[:2]},
-    ),
-    "image": MetricSpec(
-        description="each sentence scores higher with its own picture",
-        where={"question": MATCHING_QUESTIONS[2:4]},
-    ),
-    "comparisons": MetricSpec(
-        description="the share of those four comparisons that are right",
-        where={"question": MATCHING_QUESTIONS[:4]},
-        options={"partly": True},
-        floor=0.5,
-        gain=GAIN_FROM_SEEING,
-    ),
-}
-"""Winoground's three scores (Thrush et al. 2022). Four random scores pass the group test one time in six."""
-
-
 class ImageDownload(Schema):
     url: str
     folder: DataPath
@@ -72,16 +51,19 @@ class ImageDownload(Schema):
 
 class TaskSpec(Schema):
     name: str = Field(pattern=r"^\w[\w.-]*$")
-    kind: Literal["choice", "cloze", "minimal_pair", "matching"]
+    kind: str
     version: int = 1
     description: str = ""
     groups: Texts = Field(default_factory=list)
     source: str = ""
     licence: str = ""
     citation: str = ""
+    redistributable: bool = False
 
-    data: Annotated[list[str | Download], _one_or_more] = Field(default_factory=list)
+    data: Annotated[list[Source], _one_or_more] = Field(default_factory=list)
+    sheet: str | None = None
     loader: str | None = None
+    parameters: dict[str, str] = Field(default_factory=dict)
     fields: dict[str, str] = Field(default_factory=dict)
     id: str | None = None
     cluster: str | None = None
@@ -100,56 +82,101 @@ class TaskSpec(Schema):
     worse: str | None = None
     pair_question: str = "Which of these two sentences is more plausible?"
     sentences: list[str] = Field(default_factory=list)
+    phrases: list[str] = Field(default_factory=list)
     prompts: dict[str, PerQuestion] = Field(min_length=1)
+    parts: dict[str, Annotated[dict[str, str], Field(min_length=1)]] = Field(default_factory=dict)
+    answer_words: dict[str, list[str]] = Field(default_factory=dict)
+    num_fewshot: NonNegativeInt = 0
     conditions: dict[str, dict[str, str]] = Field(default_factory=dict)
     metrics: dict[str, MetricSpec] = Field(default_factory=dict)
 
-    @property
+    @cached_property
+    def behaviour(self) -> Kind:
+        return registry.kind(self.kind)
+
+    @cached_property
     def questions(self) -> list[str | None]:
-        if self.kind == "matching":
-            return [*MATCHING_QUESTIONS]
-        return list(self.gold) if isinstance(self.gold, dict) else [None]
+        return [*self.behaviour.questions] or ([*self.gold] if isinstance(self.gold, dict) else [None])
 
     @property
     def all_metrics(self) -> dict[str, MetricSpec]:
         """The first is the headline."""
-        if self.kind == "matching":
-            return MATCHING_METRICS | self.metrics
-        return self.metrics or {"accuracy": MetricSpec()}
+        return self.behaviour.metrics(self)
 
     @property
     def condition_names(self) -> list[str]:
         return [DEFAULT_CONDITION, *self.conditions]
 
-    @property
+    @cached_property
     def tag_columns(self) -> list[str]:
         """The columns that are copied into the sample records."""
         return list(dict.fromkeys([*filter(None, [self.classes]), *self.slices, *self.tags]))
 
+    @cached_property
+    def sha256(self) -> str:
+        """Of all that can change a figure, but for the data and the prompts, which have their own hashes."""
+        apart = {"data", "image_download", "prompts", "parts", "answer_words", "metrics"}
+        prose = {"description", "groups", "source", "licence", "citation", "redistributable", "image_help"}
+        metrics = [
+            [name, metric.model_dump(exclude_defaults=True, exclude={"description", "human", "published"})]
+            for name, metric in self.all_metrics.items()
+        ]
+        return hash_json([self.model_dump(exclude_defaults=True, exclude=apart | prose), metrics])
+
+    def templates(self) -> Iterator[tuple[tuple[str, ...], str]]:
+        """Each template that reads an item, `fields` aside, and the keys that lead to it."""
+        for name, prompt in self.prompts.items():
+            yield from ((("prompts", name), for_question(prompt, each)) for each in self.questions)
+        for key in ("choices", "statements", "sentences", "phrases", "image"):
+            yield from (((key,), each) for each in getattr(self, key))
+        yield from (((key,), each) for key in ("better", "worse") if (each := getattr(self, key)))
+        yield from ((("gold",), for_question(self.gold, each)) for each in self.questions if self.gold)
+        for name, changes in self.conditions.items():
+            yield from ((("conditions", name), each) for each in changes.values())
+        if self.image_download:
+            yield ("image_download",), self.image_download.url
+
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
-        for key in dict.fromkeys(key for keys in KEYS_OF_KIND.values() for key in keys):
-            if bool(getattr(self, key)) != (key in KEYS_OF_KIND[self.kind]):
-                verb = "has no use for" if getattr(self, key) else "needs"
-                raise ValueError(f"a {self.kind} task {verb} `{key}`.")
+        try:
+            faults = list(self._faults(self.behaviour))
+        except BenchError as error:
+            faults = [(("kind",), str(error))]
+        if faults:
+            raise AtKey(*faults)
+        return self
+
+    def _faults(self, kind: Kind) -> Iterator[tuple[tuple[str, ...], str]]:
+        task = f"a {self.kind} task"
+        for key in KEYS_OF_KINDS:
+            if getattr(self, key) and key not in kind.keys:
+                yield (key,), f"{task} has no use for `{key}`."
+            elif key in kind.keys and not getattr(self, key):
+                yield ("kind",), f"{task} needs `{key}`."
+        if fault := kind.fault(self):
+            yield ("kind",), fault
         if not (self.data or self.loader):
-            raise ValueError("a task needs `data`.")
+            yield ("name",), "a task needs `data`."
+        if self.parameters and not self.loader:
+            yield ("parameters",), "`parameters` are for a `loader`."
         if len(self.choices) == 1:
-            raise ValueError("`choices` needs at least two answers.")
+            yield ("choices",), "`choices` needs at least two answers."
         if self.statements and (self.kind != "choice" or len(self.statements) != len(self.choices)):
-            raise ValueError("`statements` gives one sentence for each answer of a choice task.")
-        if self.kind == "matching" and not len(self.image) == len(self.sentences) == 2:
-            raise ValueError("a matching task needs two entries in `image`, and two in `sentences`.")
-        if self.kind != "matching" and len(self.image) > 1:
-            raise ValueError(f"a {self.kind} task takes one `image`.")
+            yield ("statements",), "`statements` gives one sentence for each answer of a choice task."
+        for name, words in self.answer_words.items():
+            if self.kind != "choice" or not len({*words} - {""}) == len(words) == len(self.choices):
+                yield ("answer_words", name), "`answer_words` gives a different word for each of `choices`."
+        if len(self.image) not in kind.pictures:
+            yield ("image",), f"{task} takes {' or '.join(map(str, kind.pictures))} entries in `image`."
         if self.image_download and len(self.image) != 1:
-            raise ValueError("`image_download` needs exactly one `image`.")
-        if reserved := self.conditions.keys() & {DEFAULT_CONDITION, *CONTROLS}:
-            raise ValueError(f"the condition name {min(reserved)!r} is reserved.")
+            yield ("image_download",), "`image_download` needs exactly one `image`."
+        if self.num_fewshot and (self.image or not kind.takes_examples):
+            yield ("num_fewshot",), "only choice, cloze and generation tasks without pictures take examples."
+        for name in self.conditions.keys() & {DEFAULT_CONDITION, *CONTROLS}:
+            yield ("conditions", name), f"the condition name {name!r} is reserved."
         for name, prompt in self.prompts.items():
             if _questions(prompt) != _questions(self.gold):
-                raise ValueError(f"prompt {name!r} and `gold` must name the same questions.")
-        return self
+                yield ("prompts", name), f"prompt {name!r} and `gold` must name the same questions."
 
 
 def _questions(templates: PerQuestion | None) -> set[str]:

@@ -1,15 +1,18 @@
 """A task with its data loaded, and the trials that make up a run of it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
+from typing import Any
 
-from grounded_bench.errors import BenchError
+from grounded_bench.errors import BenchError, blamed_on
 from grounded_bench.hashing import hash_file
-from grounded_bench.tasks.catalog import TaskFile
-from grounded_bench.tasks.items import Item, blamed_on, read_items
-from grounded_bench.tasks.kinds import KINDS, Kind, Question, Values, View
+from grounded_bench.requests import Choice, readable
+from grounded_bench.tasks.files import TaskFile
+from grounded_bench.tasks.items import Item, read_items
+from grounded_bench.tasks.kinds import Kind, Question, Values, View
+from grounded_bench.tasks.prompts import multiplied
 from grounded_bench.tasks.spec import DEFAULT_CONDITION, TaskSpec, for_question
 from grounded_bench.tasks.templates import render
 
@@ -26,24 +29,27 @@ class Trial:
 
 
 class Task:
-    def __init__(self, file: TaskFile) -> None:
-        self.path = file.path
-        self.spec = TaskSpec.parse_from(file.keys, str(file.path))
-        self.name = self.spec.name
-        self.kind = KINDS[self.spec.kind]
+    def __init__(self, file: TaskFile, changes: Mapping[str, Any] | None = None) -> None:
+        """`changes` are keys that the user has laid over the file's."""
+        self.file = file
+        self.spec = multiplied(TaskSpec.parse_from({**file.keys, **(changes or {})}, file.at), file)
+        self.name, self.kind = self.spec.name, self.spec.behaviour
 
     def load(self, data_dir: Path) -> tuple[list[Item], dict[str, str]]:
         """Every item, and the SHA-256 of each data file."""
         files = {}
         for source in self.spec.data:
             if isinstance(source, str):
-                files[source] = self.path.parent / source
+                files[source] = self.file.path.parent / source
             else:
-                files[source.path] = source.fetch(data_dir)
+                files[source.name] = source.fetch(data_dir)
         for path in files.values():
             if not path.is_file():
-                raise BenchError(f"{self.path}: the data file {path} does not exist.")
-        items = read_items(self.spec, list(files.values()))
+                raise BenchError(f"{self.file.at('data')}: the data file {path} does not exist.")
+        items = read_items(self.spec, list(files.values()), self.file)
+        files |= {
+            name: path for name, value in self.spec.parameters.items() if (path := Path(value)).is_file()
+        }
         return items, {name: hash_file(path) for name, path in files.items()}
 
     def values_of(self, item: Item) -> dict[str, Values]:
@@ -77,7 +83,19 @@ class Task:
         self, item: Item, views: Mapping[str, View], prompts: Sequence[str], kind: Kind
     ) -> Iterator[Trial]:
         for (condition, view), prompt, question in product(views.items(), prompts, self.spec.questions):
-            template = for_question(self.spec.prompts[prompt], question)
-            with blamed_on(f"{item.origin}, prompt {prompt!r}"):
-                asked = kind.ask(self.spec, template, question, view)
-            yield from (Trial(item, prompt, condition, question, each) for each in asked)
+            for asked in self.ask(item, view, prompt, question, kind):
+                yield Trial(item, prompt, condition, question, asked)
+
+    def ask(self, item: Item, view: View, prompt: str, question: str | None, kind: Kind) -> list[Question]:
+        with blamed_on(f"{item.origin}, prompt {prompt!r}"):
+            asked = kind.ask(self.spec, for_question(self.spec.prompts[prompt], question), question, view)
+        if (words := self.spec.answer_words.get(prompt)) and isinstance(
+            first := asked[0].requests[0], Choice
+        ):
+            return [replace(asked[0], requests=(replace(first, answers=tuple(words)),))]
+        return asked
+
+    def first_texts(self, item: Item) -> list[str]:
+        """What the first prompt makes of an item, to show to a person."""
+        trials = self.trials(item, {"": View(item.values)}, list(self.spec.prompts)[:1], self.kind)
+        return list(dict.fromkeys(readable(each) for trial in trials for each in trial.asked.requests))

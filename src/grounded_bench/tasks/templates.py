@@ -6,10 +6,13 @@ from functools import cache
 from typing import Any, NoReturn
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta
+from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
+from grounded_bench import limits
 from grounded_bench.errors import BenchError, first_line
 
+_TOO_LONG = f"its result is over the limit of {limits.TEXT_LENGTH:,} characters."
 _NUMBER_OR_TRUTH = re.compile(r"true|false|yes|no|[-+]?\d+(\.\d*)?", re.IGNORECASE)
 
 
@@ -55,7 +58,19 @@ def _not_empty(value: Any) -> Any:
     return value
 
 
-_ENVIRONMENT = ImmutableSandboxedEnvironment(undefined=StrictUndefined, finalize=_not_empty)
+class _Sandbox(ImmutableSandboxedEnvironment):
+    intercepted_binops = frozenset({"*", "**"})
+
+    def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
+        """Refuse a vast result before it is built."""
+        sizes = [abs(each) if isinstance(each, int | float) else len(each) for each in (left, right)]
+        repeats = not all(isinstance(each, int | float) for each in (left, right))
+        if max(sizes) > 100 if operator == "**" else repeats and sizes[0] * sizes[1] > limits.TEXT_LENGTH:
+            raise ValueError(_TOO_LONG)
+        return super().call_binop(context, operator, left, right)
+
+
+_ENVIRONMENT = _Sandbox(undefined=StrictUndefined, finalize=_not_empty)
 _ENVIRONMENT.filters["clause"] = clause
 del _ENVIRONMENT.filters["random"]
 _ENVIRONMENT.globals.clear()  # They would stand in for a missing column called `range` or `dict`.
@@ -69,13 +84,20 @@ def _compile(template: str) -> Template:
 def variables(template: str) -> set[str]:
     """The names that a template reads."""
     try:
+        _compile(template)  # Finds an unknown filter.
         return meta.find_undeclared_variables(_ENVIRONMENT.parse(template))
     except TemplateSyntaxError as error:
         raise BenchError(f"The template {template!r} is not valid Jinja: {error.message}") from None
 
 
 def render(template: str, values: Mapping[str, Any]) -> str:
+    if "{" not in template and "\n" not in template:
+        return template
     try:
-        return _compile(template).render(values)
+        compiled, text = _compile(template), ""
+        for piece in compiled.root_render_func(compiled.new_context(values, shared=True)):  # type: ignore[arg-type]
+            if len(text := text + piece) > limits.TEXT_LENGTH:
+                raise ValueError(_TOO_LONG)
+        return text
     except Exception as error:  # A template is the user's expression, and can fail in any way.
         raise BenchError(f"The template {template!r} failed: {first_line(error)}") from None

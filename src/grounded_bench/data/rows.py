@@ -1,0 +1,88 @@
+"""A row of data, and finding the wanted columns in a header, whatever the file's format."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from grounded_bench import limits
+from grounded_bench.errors import BenchError, unknown
+
+HEADER_WITHIN = 50
+"""How many rows from the top the header may stand."""
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    values: Mapping[str, Any]
+    origin: str
+    """The file and line, for error messages."""
+
+    def __getitem__(self, column: str) -> Any:
+        return self.values[column]
+
+
+class UnknownColumn(BenchError):
+    def __init__(self, found: Sequence[tuple[str, str]]) -> None:
+        """Each column that is missing, and the message about it."""
+        super().__init__("\n".join(message for _, message in found))
+        self.found = found
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns to read. `Sentence A` in a file matches `sentence_a` here."""
+
+    columns: Collection[str]
+    optional: Collection[str] = ()
+    sheet: str | None = None
+
+    def locate(self, header: Sequence[str], origin: str) -> dict[str, int]:
+        keys, places, missing = [_key(name) for name in header], {}, []
+        for column in sorted({*self.columns, *self.optional}):
+            found = [place for place, name in enumerate(header) if name == column]
+            found = found or [place for place, key in enumerate(keys) if key == _key(column)]
+            if len(found) > 1:
+                raise BenchError(f"{origin}: more than one column is called {column!r}.")
+            if found:
+                places[column] = found[0]
+            elif column in self.columns:
+                missing.append((column, f"{origin}: {unknown('column', column, filter(None, keys))}"))
+        if missing:
+            raise UnknownColumn(missing)
+        return places
+
+    def best_header(self, rows: Iterable[Sequence[str]]) -> tuple[int, int]:
+        """How many of the columns the best of the first rows names (-1 if all are empty), and its index."""
+        wanted, top = {_key(column) for column in self.columns}, enumerate(islice(rows, HEADER_WITHIN))
+        found = ((len(wanted & set(map(_key, cells))), index) for index, cells in top if any(cells))
+        return max(found, key=lambda each: each[0], default=(-1, 0))
+
+
+def _key(name: str) -> str:
+    return re.sub(r"\W+", "_", name.strip()).casefold()
+
+
+def require_small(path: Path, size: int) -> None:
+    if size > limits.DATA_FILE_BYTES:
+        raise BenchError(f"{path} is over the limit of {limits.DATA_FILE_BYTES // 10**6} MB of data.")
+
+
+def require_few(path: Path, rows: int) -> None:
+    if rows > limits.ROWS:
+        raise BenchError(f"{path} is over the limit of {limits.ROWS:,} rows.")
+
+
+def read_text(path: Path) -> str:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise BenchError(
+            f"{path}, line {line}: not UTF-8 text. Save it as UTF-8 (Excel: CSV UTF-8)."
+        ) from None
+    if "\0" in text:
+        raise BenchError(f"{path} is not UTF-8 text. Save it as UTF-8 (Excel: CSV UTF-8).")
+    return text

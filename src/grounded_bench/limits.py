@@ -1,0 +1,9 @@
+"""The largest inputs that are accepted. docs/data.md lists them."""
+
+TASK_FILE_BYTES = 1_000_000
+PROMPTS = 1_000
+DATA_FILE_BYTES = 500_000_000
+"""Unpacked, for a compressed format."""
+ROWS = 1_000_000
+TEXT_LENGTH = 100_000
+"""Characters in one cell, or in what one template renders."""

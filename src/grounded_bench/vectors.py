@@ -1,0 +1,59 @@
+"""Answering `Similarity` requests, for any backend that can turn a phrase into a vector."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from grounded_bench.errors import BenchError
+from grounded_bench.requests import BLANK, Request, RequestError, Response, Similarity
+
+PHRASES_AT_ONCE = 512
+
+
+class Embedded(NamedTuple):
+    vectors: ArrayLike
+    details: Mapping[str, str]
+    usage: Mapping[str, int] | None = None
+
+
+Embed = Callable[[str, Sequence[str]], Embedded]
+"""Takes a carrier sentence, and the phrases to put at its BLANK."""
+
+
+class PhraseError(BenchError):
+    def __init__(self, phrase: str, reason: str) -> None:
+        super().__init__(reason)
+        self.phrase = phrase
+
+
+def cosines(requests: Sequence[Request], embed: Embed, method: str) -> Iterator[dict[Request, Response]]:
+    """Each phrase is embedded once in each carrier, and a request is released as soon as it is whole."""
+    asked = sorted((each for each in requests if isinstance(each, Similarity)), key=lambda each: each.text)
+    for carrier, group in groupby(asked, lambda each: each.text):
+        waiting, units = list(group)[::-1], dict[str, NDArray[np.float64]]()
+        phrases = list({phrase: None for each in waiting[::-1] for phrase in (each.phrase, *each.others)})
+        usage: dict[str, int] = {}
+        for start in range(0, len(phrases), PHRASES_AT_ONCE):
+            part = phrases[start : start + PHRASES_AT_ONCE]
+            try:
+                embedded = embed(carrier, part)
+            except PhraseError as error:
+                owner = next(each for each in waiting if error.phrase in (each.phrase, *each.others))
+                raise RequestError(owner, str(error)) from None
+            vectors = np.asarray(embedded.vectors, dtype=np.float64)
+            with np.errstate(invalid="ignore"):  # A vector of zeros gives NaN, which the run reports.
+                units |= dict(
+                    zip(part, vectors / np.linalg.norm(vectors, axis=1, keepdims=True), strict=True)
+                )
+            usage |= {key: usage.get(key, 0) + count for key, count in (embedded.usage or {}).items()}
+            ready: dict[Request, Response] = {}
+            while waiting and all(phrase in units for phrase in (waiting[-1].phrase, *waiting[-1].others)):
+                each = waiting.pop()
+                scores = tuple(float(units[each.phrase] @ units[other]) for other in each.others)
+                text = carrier.replace(BLANK, each.phrase)
+                ready[each] = Response(text, each.others, scores, None, method, embedded.details, usage=usage)
+                usage = {}
+            yield ready
