@@ -110,9 +110,16 @@ def test_causal_architecture_is_exact_on_its_expected_path(tmp_path, monkeypatch
     monkeypatch.setattr("grounded_bench_hf.attention.SMALLEST_BLOCK", 5)
     model_type, changes, paths = CASES[case]
     folder = tiny.save(tmp_path / "model", model_type, **changes)
-    responses = answer(load(folder, attn_implementation=attention), REQUESTS)
-    assert scores(responses) == pytest.approx(plain_scores(folder, attn_implementation=attention), abs=1e-3)
+    backend, expected = (
+        load(folder, attn_implementation=attention),
+        plain_scores(folder, attn_implementation=attention),
+    )
+    responses = answer(backend, REQUESTS)
+    assert scores(responses) == pytest.approx(expected, abs=1e-3)
     assert {response.details["path"] for response in responses} == paths
+    # Few cells are read for these, so the last layer is cut down too.
+    responses += (choices := answer(backend, REQUESTS[len(texts()) :]))
+    assert scores(choices) == pytest.approx(expected[len(texts()) :], abs=1e-3)
     assert not any(response.warnings for response in responses), "it was right only by falling back"
 
 
@@ -153,6 +160,7 @@ def test_text_past_the_dynamic_ntk_threshold_is_refused(tmp_path):
     [
         ("bert", {}),
         ("roberta", {}),
+        ("xlm-roberta", {}),
         ("distilbert", {"hidden_dim": 48}),
         ("albert", {"embedding_size": 16}),
         ("electra", {"embedding_size": 16}),

@@ -7,6 +7,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+import tiny
 from grounded_bench import BenchError
 from grounded_bench.requests import Choice, Sentence
 from grounded_bench_hf.attention import ancestors
@@ -69,6 +70,32 @@ def test_a_shared_prefix_is_computed_once(tiny_gpt2):
     )
     [packed] = [shape for shape in shapes if shape[1] > 70]
     assert packed[0] * packed[1] < 85
+
+
+def test_rows_grow_with_a_long_shared_prefix_unless_the_user_sets_a_budget(tmp_path):
+    folder = tiny.save(tmp_path / "model", "llama", max_position_embeddings=4096)
+    requests = [
+        Choice("The cat chased the mouse. " * 150 + f"{n} is it true?", ("Yes", "No")) for n in range(99)
+    ]
+    found, widest = [], []
+    for backend in (load(folder), load(folder, max_batch_tokens=1200)):
+        shapes = record_passes(backend)
+        found.append(scores(answer(backend, requests)))
+        widest.append(max(width for _, width in shapes))
+    assert widest[1] <= 1200 < widest[0]
+    assert found[0] == pytest.approx(found[1], abs=1e-3)
+
+
+@pytest.mark.parametrize("model", ["tiny_gpt2", "tiny_bert"])
+def test_the_last_feed_forward_runs_only_where_a_score_is_read(request, model):
+    backend, cells = load(request.getfixturevalue(model)), []
+    *_, last = backend.engine.scorer.forward._last_feed_forward
+    last.register_forward_hook(lambda _, args, output: cells.append(args[0].shape[:-1].numel()))
+    answer(
+        backend,
+        [Choice(f"The cat chased the {word}. Is it true?", ("Yes", "No")) for word in ("cat", "mouse")],
+    )
+    assert min(cells) == 2 < max(cells)
 
 
 def test_pitfall_10_masked_copies_obey_the_token_budget(tiny_bert):

@@ -6,6 +6,7 @@ from statistics import fmean
 
 import pytest
 
+from grounded_bench.tasks.advice import FEWEST_PROMPTS
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.task import Task
 from support import run
@@ -28,7 +29,7 @@ def test_each_task_has_a_card_and_credits(name):
     assert spec.description
     assert spec.licence
     assert "model-written" in spec.source or "synthetic" in spec.source or spec.citation
-    assert len(spec.prompts) >= 5
+    assert len(spec.prompts) >= FEWEST_PROMPTS
 
 
 def test_implica_pairs(published):

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 import copy
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.errors import BenchError
-from grounded_bench.requests import Choice, Cloze, Request, RequestError, Response, by_picture
+from grounded_bench.requests import (
+    Choice,
+    Cloze,
+    Generate,
+    Request,
+    RequestError,
+    Response,
+    Sentence,
+    Similarity,
+    by_picture,
+)
 from grounded_bench_api.options import TRANSPORT, ApiOptions
 from grounded_bench_api.pool import concurrently
 
@@ -17,11 +28,17 @@ if TYPE_CHECKING:
     from grounded_bench_api.server import Server
 
 SCORING_VERSION = 1
+SPECIAL_TOKEN = re.compile(
+    r"<[|\uff5c]\S+?[|\uff5c]>|</?s>|<(?:image|bos|eos|\w+_of_\w+)>|\[/?(?:INST|MASK)\]"
+)
+"""A server does not say which its model has, so these are the forms that common models use."""
 COVERAGE_PROBES = 8
 """A task with more sets of answers than this is not probed, and so is read from replies."""
 
 
 class ApiBackend(Backend):
+    serves = (Choice, Cloze, Generate, Sentence, Similarity)
+
     def __init__(self, settings: BackendSettings) -> None:
         if secret := next((key for key in settings.args if key in ("api_key", "key", "token")), None):
             raise BenchError(
@@ -44,7 +61,7 @@ class ApiBackend(Backend):
         return Server(self._options)
 
     def needs_questions(self, request: Request) -> bool:
-        if isinstance(request, Choice):
+        if not isinstance(request, Cloze | Sentence):
             return False
         if self._options.method != "generate" and not request.picture and self._server.echoes:
             return False
@@ -53,11 +70,16 @@ class ApiBackend(Backend):
     def for_task(self, requests: Sequence[Request]) -> Backend:
         """Fix one method for the whole task, before any work."""
         server, bound = self._server, copy.copy(self)
+        if isinstance(requests[0], Similarity):
+            probe, bound._method = server.embedding_probe, "embedding_cosine"
+            bound._served = None if isinstance(probe, str) else probe.details.get("served_model")
+            return bound
         questions = [request for request in requests if isinstance(request, Choice)]
-        bound._served = server.served_model(through_chat=bool(questions) or not server.echoes)
-        if not questions:
+        chats = bool(questions) or isinstance(requests[0], Generate)
+        bound._served = server.served_model(through_chat=chats or not server.echoes)
+        if not chats:
             bound._method = "prompt_logprobs"
-        elif self._options.method != "generate":
+        elif questions and self._options.method != "generate":
             offered = dict.fromkeys(question.answers for question in questions)
             bound._covered = len(offered) <= COVERAGE_PROBES and all(map(server.covers, offered))
             if bound._covered or self._options.method == "likelihood":
@@ -76,8 +98,16 @@ class ApiBackend(Backend):
             "scoring_version": SCORING_VERSION,
         }
 
+    def arguments(self) -> dict[str, Any]:
+        options = self._options.model_dump(exclude=TRANSPORT, exclude_defaults=True)
+        return {**options, "base_url": self._server.client.address} | (
+            {} if self.sees else {"pictures": False}
+        )
+
     def refusal(self, request: Request) -> str | None:
-        if not isinstance(request, Choice):
+        if isinstance(request, Similarity):
+            return probe if isinstance(probe := self._server.embedding_probe, str) else None
+        if isinstance(request, Cloze | Sentence):
             if request.picture:
                 return "no API gives the probability of a sentence about a picture."
             if self._options.method == "generate" or not self._server.echoes:
@@ -92,6 +122,10 @@ class ApiBackend(Backend):
     def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
         client = self._server.client
         client.probing = False
+        if self._method == "embedding_cosine":
+            from grounded_bench.vectors import cosines
+
+            return cosines(requests, self._server.embed, self._method)
         # Neighbours share a picture or a prefix, which servers cache.
         ordered = [
             each for group in by_picture(requests).values() for each in sorted(group, key=lambda r: r.text)
@@ -103,17 +137,16 @@ class ApiBackend(Backend):
 
         server = self._server
         try:
-            if isinstance(request, Choice):
-                read = (
-                    server.chat.by_logprobs if self._method == "top_logprobs" else server.chat.by_generation
-                )
-                response = read(request)
+            if found := SPECIAL_TOKEN.search(" ".join([request.text, *getattr(request, "answers", ())])):
+                raise BenchError(f"the text contains {found[0]!r}, which may be a special token.")
+            if isinstance(request, Cloze):
+                response = server.echo.cloze(request)
+            elif isinstance(request, Sentence):
+                response = server.echo.sentence(request)
+            elif isinstance(request, Choice) and self._method == "top_logprobs":
+                response = server.chat.by_logprobs(request)
             else:
-                response = (
-                    server.echo.cloze(request)
-                    if isinstance(request, Cloze)
-                    else server.echo.sentence(request)
-                )
+                response = server.chat.by_generation(cast(Choice | Generate, request))
         except ServerError:
             raise
         except BenchError as error:

@@ -13,8 +13,8 @@ from typing import Any
 
 from grounded_bench.errors import BenchError
 from grounded_bench.pictures.picture import Picture
-from grounded_bench.replies import CLOSES_REASONING, OPENS_REASONING, RETRY_FACTOR, parse, without_reasoning
-from grounded_bench.requests import Choice, Response
+from grounded_bench.replies import CLOSES_REASONING, OPENS_REASONING, RETRY_FACTOR, settles, without_reasoning
+from grounded_bench.requests import Choice, Generate, Response
 from grounded_bench_api.client import Body, Client, Filtered, Rejected
 from grounded_bench_api.options import ApiOptions
 
@@ -115,12 +115,12 @@ class Chat:
             response, scores=scores, tokens=(1,) * len(scores), warnings=(BOUNDED,) * (None in found)
         )
 
-    def by_generation(self, request: Choice) -> Response:
+    def by_generation(self, request: Choice | Generate) -> Response:
         usage: Counter[str] = Counter()
         last = self._until_answered(request, usage, patience=1)
         return Response(
             input=request.text,
-            choices=request.answers,
+            choices=getattr(request, "answers", ()),
             scores=None,
             tokens=None,
             method="generation",
@@ -130,9 +130,9 @@ class Chat:
             usage=usage,
         )
 
-    def _until_answered(self, request: Choice, usage: Counter[str], patience: int) -> Body:
+    def _until_answered(self, request: Choice | Generate, usage: Counter[str], patience: int) -> Body:
         """A cut reply with no answer is asked for again: `patience` times, and while it is all reasoning."""
-        budget, last = self._first_budget, None
+        budget, last = max(self._first_budget, getattr(request, "max_characters", 0)), None
         while True:
             try:
                 last = {**self.send(request.text, request.picture, budget), "budget": budget}
@@ -143,7 +143,7 @@ class Chat:
             usage.update(usage_of(last))
             said = self._said(last)
             patience -= bool(without_reasoning(said))
-            done = not _is_cut(last) or parse(said, request.answers, cut=True) is not None
+            done = not _is_cut(last) or settles(request, said)
             if done or patience < 0 or budget >= LARGEST_BUDGET or not self._limit:
                 return last
             budget = min(budget * RETRY_FACTOR, LARGEST_BUDGET)

@@ -84,6 +84,11 @@ class Client:
     def complete(self, **body: Any) -> Body:
         return self._call(self._sdk.completions.with_raw_response.create, body)
 
+    def embed(self, texts: list[str]) -> Body:
+        return self._call(
+            self._sdk.embeddings.with_raw_response.create, {"input": texts, "encoding_format": "float"}
+        )
+
     def redacted(self, text: str) -> str:
         for secret in self._secrets:
             text = text.replace(secret, "***")
@@ -122,7 +127,7 @@ class Client:
         except (openai.APIConnectionError, ValueError) as error:
             cause = self.redacted(first_line(error.__cause__ or error))
             raise Unanswered(f"No answer from {self.address}: {cause}") from None
-        if not (isinstance(reply, dict) and reply.get("choices")):
+        if not (isinstance(reply, dict) and (reply.get("choices") or reply.get("data"))):
             raise Unanswered(f"{self.address} answered without a choice: {self.redacted(str(reply))[:200]}")
         return reply
 

@@ -1,11 +1,14 @@
 """What a server can really do, found by trying it. Nothing is guessed from a name."""
 
 import io
+from collections.abc import Sequence
 from functools import cached_property, partial
 
 from grounded_bench.pictures.picture import Picture
+from grounded_bench.requests import BLANK
+from grounded_bench.vectors import Embedded
 from grounded_bench_api.chat import Chat, usage_of
-from grounded_bench_api.client import Body, Client, Failed, Rejected
+from grounded_bench_api.client import Body, Client, Failed, Rejected, ServerError
 from grounded_bench_api.echo import Echo
 from grounded_bench_api.options import ApiOptions
 
@@ -44,6 +47,24 @@ class Server:
         """The name that the server reports. Some answer to any name with whatever they have loaded."""
         reply = self._first_reply if through_chat else self.echo.probe_reply
         return reply.get("model")
+
+    @cached_property
+    def embedding_probe(self) -> Embedded | str:
+        """A first vector, or why there is none."""
+        try:
+            return self.embed(BLANK, ["ice"])
+        except (Failed, Rejected) as error:
+            return f"the server gives no embeddings for this model ({error})."
+
+    def embed(self, carrier: str, phrases: Sequence[str]) -> Embedded:
+        reply = self.client.embed([carrier.replace(BLANK, phrase) for phrase in phrases])
+        vectors = {each.get("index"): each.get("embedding") for each in reply.get("data", ())}
+        if vectors.keys() != {*range(len(phrases))} or not all(
+            isinstance(each, list) and each and isinstance(each[0], int | float) for each in vectors.values()
+        ):
+            raise ServerError(f"{self.client.address} does not give one vector for each text.")
+        served = {"served_model": str(reply["model"])} if reply.get("model") else {}
+        return Embedded([vectors[index] for index in range(len(phrases))], served, usage_of(reply))
 
     @cached_property
     def picture_refusal(self) -> str | None:

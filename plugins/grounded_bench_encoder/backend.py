@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from grounded_bench.errors import BenchError, unknown
+from grounded_bench.backend import Backend
 from grounded_bench_hf.backend import HFBackend
-from grounded_bench_hf.options import Options
+from grounded_bench_hf.options import Options, only
 
 if TYPE_CHECKING:
     from grounded_bench_hf.engine import Engine
@@ -18,12 +18,11 @@ KEYS = ("pretrained", "revision", "dtype", "attn_implementation", "pll", "max_ba
 
 class EncoderBackend(HFBackend):
     sees = True
+    serves = Backend.serves
     libraries = (*HFBackend.libraries, "pillow")
 
     def _parse(self, args: Mapping[str, Any]) -> Options:
-        if extra := args.keys() - KEYS:
-            raise BenchError(f"--model_args: {unknown('key', min(extra), KEYS)}")
-        return super()._parse({"pretrained": DEFAULT, **args})
+        return super()._parse({"pretrained": DEFAULT, **only(KEYS, args)})
 
     def _engine_class(self) -> type[Engine]:
         from grounded_bench_encoder.engine import EncoderEngine

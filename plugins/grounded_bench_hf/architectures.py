@@ -13,6 +13,9 @@ TREE_TYPES = frozenset(
     }
 )
 
+MASKED_TYPES = frozenset({"bert", "distilbert", "roberta", "xlm-roberta"})
+"""Masked models whose last layer may be cut down to the cells that are read."""
+
 VISION_TYPES = frozenset(
     {
         "llava",

@@ -11,9 +11,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
+from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import AttentionInterface
-from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 NAME = "grounded_bench_tree"
 SMALLEST_BLOCK = 64
@@ -59,17 +58,30 @@ def _additive(visible: Tensor, dtype: torch.dtype) -> Tensor:
     return mask.masked_fill_(~visible, torch.finfo(dtype).min)[:, None]
 
 
-def _attend(module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Tensor, **options: Any) -> Any:
-    """Stock attention, with the blocks as its batch. Tensors are rows x heads x cells x features."""
+def _attend(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    mask: Tensor,
+    scaling: float | None = None,
+    **_: Any,
+) -> Any:
+    """Stock attention, with the blocks as its batch. Tensors are rows x heads x cells x features.
+
+    Query heads that share their keys go in as one longer head, which saves copying those keys.
+    """
     keys = _KEYS.get().to(query.device)
-    (rows, count, _), width = keys.shape, query.shape[2]
+    (rows, count, _size), (heads, width), shared = keys.shape, query.shape[1:3], key.shape[1]
     row = torch.arange(rows, device=keys.device)[:, None, None]
     key, value = (each.transpose(1, 2)[row, keys].flatten(0, 1).transpose(1, 2) for each in (key, value))
-    query = pad(query.transpose(1, 2), (0, 0, 0, 0, 0, -width % count)).unflatten(1, (count, -1))
-    output, _ = sdpa_attention_forward(
-        module, query.flatten(0, 1).transpose(1, 2), key, value, mask, **options
+    query = pad(query, (0, 0, 0, -width % count)).unflatten(2, (count, -1)).transpose(1, 2)
+    query = query.reshape(rows * count, shared, -1, query.shape[-1])
+    output = scaled_dot_product_attention(
+        query, key, value, mask.repeat(1, 1, heads // shared, 1), scale=scaling
     )
-    return output.unflatten(0, (rows, count)).flatten(1, 2)[:, :width].contiguous(), None
+    output = output.reshape(rows, count, heads, -1, output.shape[-1]).transpose(2, 3)
+    return output.flatten(1, 2)[:, :width].contiguous(), None
 
 
 AttentionInterface.register(NAME, _attend)

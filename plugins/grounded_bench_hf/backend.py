@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from grounded_bench import launcher
 from grounded_bench.backend import Backend, BackendSettings
-from grounded_bench.requests import Request, Response
+from grounded_bench.requests import Choice, Cloze, Generate, Infill, Request, Response, Sentence, Similarity
 from grounded_bench_hf.checkpoint import Checkpoint, find_checkpoint
 from grounded_bench_hf.options import Options
 
@@ -21,6 +21,7 @@ SCORING_VERSION = 1
 
 
 class HFBackend(Backend):
+    serves: tuple[type, ...] = (Choice, Cloze, Generate, Infill, Sentence, Similarity)
     libraries: tuple[str, ...] = ("tokenizers", "torch", "transformers")
 
     def __init__(self, settings: BackendSettings) -> None:
@@ -60,6 +61,12 @@ class HFBackend(Backend):
             "scoring_version": SCORING_VERSION,
             "libraries": {name: version(name) for name in self.libraries},
         }
+
+    def arguments(self) -> dict[str, Any]:
+        pinned = {"revision": self._checkpoint.commit} if self._checkpoint.commit else {}
+        for_speed = {"device_map", "max_batch_tokens", "prefix_tree"}
+        options = self._options.model_dump(exclude_defaults=True, exclude=for_speed)
+        return {"pretrained": self.name, **options, **pinned}
 
     def refusal(self, request: Request) -> str | None:
         return self.engine.refusal(request)

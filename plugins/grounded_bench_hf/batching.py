@@ -53,7 +53,7 @@ def padded_batches(inputs: Sequence[Input], budget: Budget, bidirectional: bool)
 
     ordered = sorted(inputs, key=lambda each: (exact_length(each), each.source, len(each.tokens)))
     for _, group in groupby(ordered, exact_length):
-        yield from _stacked(PADDED, [Row([each], size(each)) for each in group], budget)
+        yield from stacked(PADDED, [Row([each], size(each)) for each in group], budget)
 
 
 def tree_batches(
@@ -71,7 +71,7 @@ def tree_batches(
         (list(_packed(ordered, shared, width, budget.inputs)) for width in sorted(widths)),
         key=lambda rows: sum(row.width * (1 + attention_cost * row.width) for row in rows),
     )
-    return _stacked(TREE, sorted(rows, key=lambda row: row.width), budget)
+    return stacked(TREE, sorted(rows, key=lambda row: row.width), budget)
 
 
 def _packed(ordered: Sequence[Input], shared: Sequence[int], width: int, most: int) -> Iterator[Row]:
@@ -85,7 +85,7 @@ def _packed(ordered: Sequence[Input], shared: Sequence[int], width: int, most: i
         yield Row(ordered[first:], used)
 
 
-def _stacked(path: str, rows: Sequence[Row], budget: Budget) -> Iterator[Batch]:
+def stacked(path: str, rows: Sequence[Row], budget: Budget) -> Iterator[Batch]:
     taken: list[Row] = []
     width = count = 0
     for row in rows:

@@ -1,12 +1,12 @@
 """Pinning a model's name to exact files, without importing torch or transformers."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from grounded_bench.errors import BenchError, first_line
-from grounded_bench.folders import write_atomically
-from grounded_bench.hashing import hash_file, hash_json
+from grounded_bench.hashing import hash_files
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,18 @@ class Checkpoint:
     fingerprint: str
     """The commit, or a hash of the folder's files."""
     saved_dtype: str
+
+    def base_models(self) -> list[str]:
+        """Those that the model card names. A missing or damaged card names none."""
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.repocard import metadata_load
+
+        with suppress(Exception):
+            card = Path(self.source, "README.md")
+            found = hf_hub_download(self.source, card.name, revision=self.commit) if self.commit else card
+            named = (metadata_load(found) or {}).get("base_model") or []
+            return [named] if isinstance(named, str) else list(map(str, named))
+        return []
 
 
 def find_checkpoint(pretrained: str, revision: str | None, cache_dir: Path | None) -> Checkpoint:
@@ -51,16 +63,4 @@ def _saved_dtype(path: Path) -> str:
 
 
 def hash_folder(folder: Path, cache_dir: Path | None) -> str:
-    """Hash the files' contents, and remember the hash for as long as no file is touched."""
-    files = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
-    stamps = [
-        (str(path.resolve()), (s := path.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in files
-    ]
-    memo = cache_dir / "checkpoints" / hash_json(stamps) if cache_dir else None
-    if memo and memo.is_file():
-        return memo.read_text()
-    digest = hash_json({path.name: hash_file(path) for path in files})
-    if memo:
-        memo.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(memo, [digest.encode()])
-    return digest
+    return hash_files([p for p in folder.iterdir() if p.is_file() and not p.name.startswith(".")], cache_dir)

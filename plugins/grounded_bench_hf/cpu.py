@@ -24,7 +24,30 @@ def use_fast_kernels(model: Any) -> None:
 
 def _linear(layer: Any, values: Tensor) -> Tensor:
     weight = layer.weight.T if type(layer) is Conv1D else layer.weight
-    if torch.is_grad_enabled() or not values.numel():
+    if not values.numel():
         return nn.functional.linear(values, weight, layer.bias)
-    result: Tensor = torch.ops.mkldnn._linear_pointwise(values, weight, layer.bias, "none", [], "")
+    result: Tensor = (_Linear.apply if torch.is_grad_enabled() else _product)(values, weight, layer.bias)
     return result
+
+
+def _product(values: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    result: Tensor = torch.ops.mkldnn._linear_pointwise(values, weight, bias, "none", [], "")
+    return result
+
+
+class _Linear(torch.autograd.Function):
+    """The same kernel for a model that is being tuned."""
+
+    @staticmethod
+    def forward(ctx: Any, values: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(values, weight)
+        return _product(values, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, *slopes: Tensor) -> tuple[Tensor | None, ...]:
+        (values, weight), wanted, rows = ctx.saved_tensors, ctx.needs_input_grad, slopes[0].flatten(0, -2)
+        return (
+            _product(slopes[0], weight.T) if wanted[0] else None,
+            _product(rows.T, values.flatten(0, -2).T) if wanted[1] else None,
+            rows.sum(0) if wanted[2] else None,
+        )

@@ -16,7 +16,7 @@ import torch.distributed as dist
 
 from grounded_bench import launcher
 from grounded_bench.errors import BenchError, first_line
-from grounded_bench.requests import Request, Response, by_picture
+from grounded_bench.requests import Infill, Request, Response, Similarity, by_picture
 
 SHARE = 256
 """Requests per process and round. A round's responses are cached together."""
@@ -116,8 +116,13 @@ def _work(
 
 
 def _units(requests: Sequence[Request]) -> list[tuple[int, list[Request]]]:
-    """What may not be split, with its weight: all requests about a picture. Texts are in prefix order."""
-    groups = by_picture(requests)
+    """What may not be split, with its weight: all requests about a picture, or after a lesson.
+
+    Texts are in prefix order.
+    """
+    groups: dict[object, list[Request]] = {}
+    for each in requests:
+        groups.setdefault(each.picture or getattr(each, "lesson", None), []).append(each)
     texts = sorted(groups.pop(None, []), key=lambda request: request.text.casefold())
     return [(PICTURE_WEIGHT + len(group), group) for group in groups.values()] + [
         (1, [text]) for text in texts
@@ -137,4 +142,9 @@ def _divided(units: Sequence[tuple[int, list[Request]]], count: int) -> list[lis
 def _portable(share: Sequence[Request]) -> list[Request]:
     """The same requests, with each picture's bytes in place of a way to read its file."""
     loaded = {each: replace(each, read=partial(bytes, each.read())) for each in by_picture(share) if each}
-    return [replace(each, picture=loaded[each.picture]) if each.picture else each for each in share]
+    return [
+        replace(each, picture=loaded[each.picture])
+        if not isinstance(each, Infill | Similarity) and each.picture
+        else each
+        for each in share
+    ]

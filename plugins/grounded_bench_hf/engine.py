@@ -5,16 +5,20 @@ from functools import cached_property
 from typing import Any
 
 from grounded_bench.backend import BackendSettings
-from grounded_bench.requests import Choice, Request, Response
+from grounded_bench.requests import Choice, Generate, Lesson, Request, Response, Similarity
+from grounded_bench.vectors import cosines
 from grounded_bench_hf import loading
 from grounded_bench_hf.checkpoint import Checkpoint
 from grounded_bench_hf.families import family_of
 from grounded_bench_hf.families.base import Family
+from grounded_bench_hf.families.masked import NO_TEXT
 from grounded_bench_hf.forward import Forward
-from grounded_bench_hf.generation import generate
+from grounded_bench_hf.generation import Asked, generate
 from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Probe
+from grounded_bench_hf.representations import embed
 from grounded_bench_hf.scorer import Scorer
+from grounded_bench_hf.tuning import taught
 
 WINDOW = 4096
 """Requests that are held in tokens at a time, which keeps memory flat."""
@@ -55,27 +59,40 @@ class Engine:
     def refusal(self, request: Request) -> str | None:
         if self.options.method == "generate":
             if self.family.name == "masked":
-                return "a masked model generates no text."
-            if not isinstance(request, Choice):
+                return NO_TEXT
+            if not isinstance(request, Choice | Generate):
                 return "with method=generate, a model only answers questions."
         return self.family.refusal(request)
 
     def respond(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
-        ordered = sorted(
-            requests, key=lambda request: request.text.casefold()
-        )  # Keeps shared prefixes together.
-        for start in range(0, len(ordered), WINDOW):
-            window = ordered[start : start + WINDOW]
-            if self.options.method == "generate":
-                questions = [request for request in window if isinstance(request, Choice)]
-                yield from generate(
-                    questions, self.family, self.scorer, self.options.max_new_tokens, self.facts
-                )
-            else:
-                yield from self._score(window)
+        yield from cosines(
+            requests,
+            lambda *texts: embed(self.family, self.scorer, self.facts, *texts),
+            "hidden_state_cosine",
+        )
+        replied: list[Asked] = []
+        by_lesson: dict[Lesson | None, list[Request]] = {}
+        for each in sorted(requests, key=lambda request: request.text.casefold()):  # Keeps prefixes together.
+            if isinstance(each, Generate) or (isinstance(each, Choice) and self.options.method == "generate"):
+                replied.append(each)
+            elif not isinstance(each, Similarity):
+                by_lesson.setdefault(getattr(each, "lesson", None), []).append(each)
+        for start in range(0, len(replied), WINDOW):
+            window = replied[start : start + WINDOW]
+            yield from generate(window, self.family, self.scorer, self.options.max_new_tokens, self.facts)
+        for lesson, group in by_lesson.items():
+            family, scorer = self._after(lesson) if lesson else (self.family, self.scorer)
+            for start in range(0, len(group), WINDOW):
+                yield from self._score(group[start : start + WINDOW], family, scorer)
 
-    def _score(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
-        encoded = [self.family.encode(request) for request in requests]
+    def _after(self, lesson: Lesson) -> tuple[Family, Scorer]:
+        model, family = taught(self.scorer.forward.model, self.family, lesson)
+        return family, Scorer(Forward(model), family.name, self.options, self.batch_size)
+
+    def _score(
+        self, requests: Sequence[Request], family: Family, scorer: Scorer
+    ) -> Iterator[dict[Request, Response]]:
+        encoded = [family.encode(request) for request in requests]
         waiting = [{probe for choice in each.probes for probe in choice} for each in encoded]
         askers: dict[Probe, list[int]] = {}
         for index, each in enumerate(encoded):
@@ -84,7 +101,7 @@ class Engine:
                     askers.setdefault(probe, []).append(index)
         scores: dict[Probe, float] = {}
         paths: dict[int, set[str]] = {}
-        for path, scored in self.scorer.score(askers):
+        for path, scored in scorer.score(askers):
             scores.update(scored)
             finished = {}
             for probe in scored:
@@ -100,7 +117,7 @@ class Engine:
                             tokens=tuple(sum(len(part.targets) for part in choice) for choice in each.probes),
                             method=each.method,
                             details={**self.facts, **each.details, "path": max(paths[index])},
-                            warnings=self.scorer.warnings,
+                            warnings=scorer.warnings,
                         )
             if finished:
                 yield finished

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from grounded_bench_hf.attention import ancestors, tree_mask
 from grounded_bench_hf.batching import PLAIN, TREE, Batch
+from grounded_bench_hf.narrowing import last_feed_forward, only_at
 from grounded_bench_hf.probes import Input, Probe, Tokens, shared_length
 
 SOFTMAX_ROWS = 64
@@ -58,6 +59,7 @@ class Forward:
         self.model = model
         takes_cache = "use_cache" in inspect.signature(model.forward).parameters
         self._fixed = {"use_cache": False} if takes_cache else {}
+        self._last_feed_forward = last_feed_forward(model)
 
     @torch.inference_mode()
     def __call__(self, batch: Batch, wanted: Mapping[Input, Sequence[Probe]]) -> dict[Probe, float]:
@@ -81,18 +83,13 @@ class Forward:
         The vocabulary head is given those cells only. It still runs inside the model's own forward, so
         any scaling or capping around it applies.
         """
-        narrowed = False
-
-        def narrow(_: Any, args: tuple[Any, ...]) -> tuple[Any, ...] | None:
-            nonlocal narrowed
-            if args[0].shape[:-1] != layout.tokens.shape:
-                return None
-            narrowed = True
-            return (args[0].flatten(0, 1)[cells.to(args[0].device)][None], *args[1:])
-
+        narrowed: list[bool] = []
+        shape = layout.tokens.shape
         with ExitStack() as stack:
             if batch.path != PLAIN and (head := self.model.get_output_embeddings()) is not None:
-                stack.enter_context(head.register_forward_pre_hook(narrow))
+                narrowed = stack.enter_context(only_at(cells, shape, head, restore=False))
+                for module in self._last_feed_forward if 2 * len(cells) < shape.numel() else ():
+                    stack.enter_context(only_at(cells, shape, module, restore=True))
             arguments = self.arguments(batch, layout)
             if batch.path == TREE:
                 visible, depth = self._visible(batch, layout), int(layout.positions.max())

@@ -1,18 +1,21 @@
-"""Greedy replies, for setting a local model beside one that gives no probabilities."""
+"""Greedy replies: to generation tasks, and to questions, for comparison with models that give no scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
+from torch import Tensor
 from transformers import GenerationConfig
 
-from grounded_bench.replies import RETRY_FACTOR, parse
-from grounded_bench.requests import Choice, Request, Response
+from grounded_bench.replies import RETRY_FACTOR, settles
+from grounded_bench.requests import Choice, Generate, Request, Response
 from grounded_bench_hf.batching import Batch
 from grounded_bench_hf.families.base import Family
 from grounded_bench_hf.forward import lay_out
 from grounded_bench_hf.probes import Encoded, Input
 from grounded_bench_hf.scorer import Scorer
+
+Asked = Choice | Generate
 
 
 def prompt_of(encoded: Encoded) -> Input:
@@ -22,54 +25,76 @@ def prompt_of(encoded: Encoded) -> Input:
 
 
 def generate(
-    requests: Sequence[Choice], family: Family, scorer: Scorer, budget: int, facts: Mapping[str, str]
+    requests: Sequence[Asked], family: Family, scorer: Scorer, budget: int, facts: Mapping[str, str]
 ) -> Iterator[dict[Request, Response]]:
     """A reply that is cut off before it gives an answer is generated again, with more room."""
     encoded = {request: family.encode(request) for request in requests}
-    waiting: dict[Input, list[Choice]] = {}
+    waiting: dict[Input, list[Asked]] = {}
     for request, each in encoded.items():
         waiting.setdefault(prompt_of(each), []).append(request)
-    for room in (budget, budget * RETRY_FACTOR):
-        for batch in scorer.unpadded(list(waiting), room):
+    for factor in (1, RETRY_FACTOR):
+        rooms = {
+            prompt: min(
+                factor * max(getattr(each, "max_characters", budget) for each in askers),
+                max(family.max_length - len(prompt.tokens), 1),
+            )
+            for prompt, askers in waiting.items()
+        }
+        for batch in scorer.for_replies(rooms):
             finished: dict[Request, Response] = {}
-            for prompt, (reply, cut) in zip(batch.inputs, _replies(batch, family, scorer, room), strict=True):
+            replies = _replies(batch, family, scorer, rooms, waiting)
+            for prompt, (reply, cut) in zip(batch.inputs, replies, strict=True):
                 for request in waiting.pop(prompt):
-                    if cut and room == budget and parse(reply, request.answers, cut) is None:
+                    if cut and factor == 1 and not settles(request, reply):
                         waiting.setdefault(prompt, []).append(request)
                         continue
-                    each = encoded[request]
+                    each, answers = encoded[request], getattr(request, "answers", ())
                     details = {**facts, **each.details}
                     finished[request] = Response(
-                        each.input,
-                        request.answers,
-                        None,
-                        None,
-                        "generation",
-                        details,
-                        reply=reply,
-                        truncated=cut,
+                        each.input, answers, None, None, "generation", details, reply=reply, truncated=cut
                     )
             yield finished
 
 
 @torch.inference_mode()
-def _replies(batch: Batch, family: Family, scorer: Scorer, room: int) -> list[tuple[str, bool]]:
-    model, start = scorer.forward.model, len(batch.inputs[0].tokens)
-    stops = _stop_tokens(model, family.tokenizer)
+def _replies(
+    batch: Batch,
+    family: Family,
+    scorer: Scorer,
+    rooms: Mapping[Input, int],
+    askers: Mapping[Input, Sequence[Asked]],
+) -> list[tuple[str, bool]]:
+    """Each row stops for reasons of its own, so its neighbours do not change its reply."""
+    model, prompts = scorer.forward.model, batch.inputs
+    start, stops = max(len(each.tokens) for each in prompts), _stop_tokens(model, family.tokenizer)
+    replies: dict[int, tuple[str, bool]] = {}
+
+    def finished(tokens: Tensor, scores: Any, **_: Any) -> Tensor:
+        for row, (prompt, new) in enumerate(zip(prompts, tokens[:, start:].tolist(), strict=True)):
+            if row not in replies:
+                ended = new[-1] in stops
+                text = family.tokenizer.decode(new[: len(new) - ended])  # Special tokens may mark reasoning.
+                enough = all(isinstance(each, Generate) and settles(each, text) for each in askers[prompt])
+                if ended or enough or len(new) >= rooms[prompt]:
+                    replies[row] = text, not ended
+        return torch.tensor([row in replies for row in range(len(prompts))], device=tokens.device)
+
+    if all(len(each.tokens) == start for each in prompts):
+        arguments = scorer.forward.arguments(batch, lay_out(batch))
+    else:
+        padded = [(-1,) * (start - len(each.tokens)) + each.tokens for each in prompts]
+        ids = torch.tensor(padded, device=model.device)
+        arguments = {"input_ids": ids.masked_fill(ids < 0, stops[0]), "attention_mask": (ids >= 0).long()}
     # A checkpoint's own settings may sample or penalise, and would fill in whatever is not given here.
     model.generation_config = GenerationConfig(eos_token_id=stops, pad_token_id=stops[0])
-    output = model.generate(
-        **scorer.forward.arguments(batch, lay_out(batch)),
+    model.generate(
+        **arguments,
         do_sample=False,
-        max_new_tokens=max(min(room, family.max_length - start), 1),
-        **({"decoder_start_token_id": batch.inputs[0].tokens[0]} if batch.inputs[0].source else {}),
+        max_new_tokens=max(rooms[each] for each in prompts),
+        stopping_criteria=[finished],
+        **({"decoder_start_token_id": prompts[0].tokens[0]} if prompts[0].source else {}),
     )
-    replies = []
-    for tokens in output[:, start:].tolist():
-        end = next((index for index, token in enumerate(tokens) if token in stops), None)
-        # Special tokens stay: some of them mark a thinking block.
-        replies.append((family.tokenizer.decode(tokens[:end]), end is None))
-    return replies
+    return [replies[row] for row in range(len(prompts))]
 
 
 def _stop_tokens(model: Any, tokenizer: Any) -> list[int]:

@@ -32,7 +32,7 @@ def choose_device(given: str | None, options: Options) -> torch.device:
 
 
 @contextmanager
-def _loading(checkpoint: Checkpoint) -> Iterator[None]:
+def explained(checkpoint: Checkpoint) -> Iterator[None]:
     """Silence transformers' loading report, which `load_model` acts on, and explain a failure."""
     verbosity = logging.get_verbosity()
     logging.set_verbosity_error()
@@ -57,7 +57,7 @@ def _loading(checkpoint: Checkpoint) -> Iterator[None]:
 
 def load(auto_class: Any, checkpoint: Checkpoint, options: Options, **more: Any) -> Any:
     """`auto_class` is a class, or the name of one in transformers."""
-    with _loading(checkpoint):
+    with explained(checkpoint):
         loader = getattr(transformers, auto_class) if isinstance(auto_class, str) else auto_class
         return loader.from_pretrained(
             checkpoint.source, revision=checkpoint.commit, trust_remote_code=options.trust_remote_code, **more

@@ -1,9 +1,11 @@
 """What `--model_args` accepts. docs/models.md describes each option."""
 
-from typing import Literal
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal
 
 from pydantic import PositiveInt
 
+from grounded_bench.errors import BenchError, unknown
 from grounded_bench.validation import Schema
 
 
@@ -16,8 +18,16 @@ class Options(Schema):
     apply_chat_template: bool = True
     start_token: str | None = None
     pll: Literal["word_l2r", "original"] = "word_l2r"
+    layer: int | None = None
     trust_remote_code: bool = False
     device_map: Literal["auto", "balanced", "balanced_low_0", "sequential"] | None = None
     attn_implementation: str | None = None
     prefix_tree: bool = True
     max_batch_tokens: PositiveInt | None = None
+
+
+def only(keys: Sequence[str], args: Mapping[str, Any]) -> Mapping[str, Any]:
+    """For a backend that takes some of these options."""
+    if extra := args.keys() - keys:
+        raise BenchError(f"--model_args: {unknown('key', min(extra), keys)}")
+    return args

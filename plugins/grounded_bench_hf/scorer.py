@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 import torch
@@ -14,14 +14,21 @@ from grounded_bench_hf.batching import (
     TREE,
     Batch,
     Budget,
+    Row,
     alone,
     padded_batches,
     size,
+    stacked,
     tree_batches,
 )
 from grounded_bench_hf.forward import Forward
 from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Input, Probe
+
+REPLY_BUDGET = 12
+"""Generation takes a step at a time, so its batches may hold this many times the tokens."""
+
+WIDEST_ROW = 4096
 
 Scored = tuple[str, dict[Probe, float]]
 """The path that a batch took, and its scores."""
@@ -35,6 +42,7 @@ class Scorer:
         self._budget = Budget(
             options.max_batch_tokens or (1024 if on_cpu else 8192), batch_size or sys.maxsize
         )
+        self._may_widen = not options.max_batch_tokens
         self._limits = tree_limits(model) if options.prefix_tree and family == "causal" else None
         self._paths = set() if batch_size == 1 else {TREE, PADDED}
         self._bidirectional = family == "masked"
@@ -64,6 +72,21 @@ class Scorer:
             budget = Budget(self._budget.tokens * length // (length + room), self._budget.inputs)
             yield from padded_batches(list(group), budget, bidirectional=True)
 
+    def for_replies(self, rooms: Mapping[Input, int]) -> Iterator[Batch]:
+        """Batches to generate from, given the most tokens that each input may grow by.
+
+        Lengths are mixed only where a tree is exact: padding on the left asks the same of a model.
+        """
+        depth = self._limits.depth if self._limits and TREE in self._paths and not self._thresholds else 0
+        budget = Budget(self._budget.tokens * REPLY_BUDGET, self._budget.inputs)
+        for room, group in groupby(
+            sorted(rooms, key=rooms.__getitem__), lambda each: _rounded_up(rooms[each])
+        ):
+            inputs = sorted(group, key=size)
+            yield from self.unpadded([each for each in inputs if size(each) + room > depth], room)
+            rows = [Row([each], size(each) + room) for each in inputs if size(each) + room <= depth]
+            yield from stacked(PADDED, rows, budget)
+
     def _plan(self, inputs: Sequence[Input]) -> list[Batch]:
         if not self._paths:
             return [alone(each) for each in inputs]
@@ -76,7 +99,11 @@ class Scorer:
 
     def _batches(self, inputs: Sequence[Input], in_tree: bool) -> Iterable[Batch]:
         if in_tree and self._limits:
-            return tree_batches(inputs, self._budget, self._limits.width, self._limits.attention_cost)
+            budget = self._budget
+            if self._may_widen:  # Each row repeats the prefix that all share, such as few-shot examples.
+                trunk = min(map(size, inputs))
+                budget = Budget(max(budget.tokens, min(8 * trunk, WIDEST_ROW)), budget.inputs)
+            return tree_batches(inputs, budget, self._limits.width, self._limits.attention_cost)
         return padded_batches(inputs, self._budget, self._bidirectional)
 
     def _witnesses(self, batches: Sequence[Batch]) -> Iterator[tuple[int, Input]]:
@@ -128,9 +155,14 @@ class Scorer:
                 "Out of memory, even for one text at a time. "
                 "Try dtype=bfloat16 or device_map=auto in --model_args."
             )
-        self._budget = Budget(self._budget.tokens // 2, self._budget.inputs)
+        self._budget, self._may_widen = Budget(self._budget.tokens // 2, self._budget.inputs), False
         gc.collect()
         torch.cuda.empty_cache()
+
+
+def _rounded_up(room: int) -> int:
+    """To a power of two, so that replies of about one length share a batch."""
+    return 1 << (room - 1).bit_length()
 
 
 def is_out_of_memory(error: BaseException) -> bool:

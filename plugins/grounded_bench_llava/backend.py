@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import Field
 
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 class VisionOptions(Options):
     pretrained: str = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    built_on: str | None = Field(default=None, exclude=True)
     processor: dict[str, Any] = Field(default_factory=dict)
     """Every other key of `--model_args`. They are checked against the model's own processor."""
 
@@ -27,9 +28,20 @@ class LlavaBackend(HFBackend):
     libraries = (*HFBackend.libraries, "pillow")
 
     def _parse(self, args: Mapping[str, Any]) -> Options:
-        own = {key: value for key, value in args.items() if key in Options.model_fields}
+        own = {key: value for key, value in args.items() if key in (*Options.model_fields, "built_on")}
         processor = {key: _typed(value) for key, value in args.items() if key not in own}
         return VisionOptions.parse_from({**own, "processor": processor}, "--model_args")
+
+    def arguments(self) -> dict[str, Any]:
+        arguments = super().arguments()
+        processor: dict[str, Any] = arguments.pop("processor", {})
+        return arguments | processor
+
+    def built_on(self) -> list[str]:
+        """What the user says, or else the `base_model` of the model card."""
+        if given := cast(VisionOptions, self._options).built_on:
+            return [given]
+        return self._checkpoint.base_models()
 
     def _engine_class(self) -> type[Engine]:
         from grounded_bench_llava.engine import VisionEngine

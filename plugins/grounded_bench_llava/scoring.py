@@ -1,6 +1,6 @@
 """What a picture adds to the `hf` backend's passes and batches."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import torch
@@ -69,8 +69,8 @@ class SightedScorer(Scorer):
         self._viewer = viewer
         self._checked_up_to: dict[str, int] = {}
 
-    def unpadded(self, inputs: Sequence[Input], room: int) -> Iterator[Batch]:
-        return super().unpadded(inputs, room) if self._viewer.image is None else _singly(inputs)
+    def for_replies(self, rooms: Mapping[Input, int]) -> Iterator[Batch]:
+        return super().for_replies(rooms) if self._viewer.image is None else _singly(list(rooms))
 
     def _batches(self, inputs: Sequence[Input], in_tree: bool) -> Iterable[Batch]:
         if self._viewer.image is None:

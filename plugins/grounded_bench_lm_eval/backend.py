@@ -65,11 +65,23 @@ class LmEvalBackend(Backend):
 
         return Bridge(self._class, self._args, self._options, self._checkpoint, self._settings)
 
+    def _public(self) -> dict[str, str]:
+        return {
+            key: re.sub(r"(?<=://)[^/]*@|\?.*", "", str(value))
+            for key, value in self._args.items()
+            if not SECRET.search(key)
+        }
+
+    def arguments(self) -> dict[str, Any]:
+        ours = self._options.model_dump(include=set(OURS), exclude_defaults=True)
+        pinned = {"revision": self._checkpoint.commit} if self._checkpoint and self._checkpoint.commit else {}
+        return {"class": self._class, **self._public(), **ours, **pinned}
+
     def identity(self) -> dict[str, Any]:
-        public = {key: str(value) for key, value in self._args.items() if not SECRET.search(key)}
+        public = self._public()
         return {
             "class": self._class,
-            "args": {key: re.sub(r"(?<=://)[^/]*@|\?.*", "", value) for key, value in public.items()},
+            "args": public,
             "revision": self._checkpoint and self._checkpoint.fingerprint,
             "files": {
                 key: self._hash(Path(public[key]))

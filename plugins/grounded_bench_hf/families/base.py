@@ -9,17 +9,22 @@ from typing import Any, ClassVar
 from grounded_bench.errors import BenchError
 from grounded_bench.requests import (
     BLANK,
+    HIDDEN,
     SEPARATOR,
     Choice,
     Cloze,
+    Generate,
+    Infill,
     Request,
     RequestError,
     Sentence,
+    Similarity,
     without_separators,
 )
 from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Encoded, Input, Probe, Tokens
 
+NO_OFFSETS = "this model's tokenizer cannot map its tokens to words; it needs a tokenizer.json."
 LENGTH_KEYS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
 
 
@@ -44,6 +49,8 @@ class Family(ABC):
                 raise BenchError(f"the text contains {found[0]!r}, a special token of this model.")
 
     def refusal(self, request: Request) -> str | None:
+        if isinstance(request, Similarity) and not self.tokenizer.is_fast:
+            return NO_OFFSETS
         return None
 
     @abstractmethod
@@ -64,6 +71,13 @@ class Family(ABC):
                 case Cloze():
                     before, after = self._with_separators(request.text).split(BLANK)
                     encoded = self.cloze(before, after, request.answers)
+                case Infill():
+                    before, after = request.text.replace(HIDDEN, self.tokenizer.mask_token or "").split(BLANK)
+                    encoded = self.cloze(before, after, request.answers)
+                case Generate():  # Any answer will do to find where a reply begins.
+                    encoded = self.choice(Choice(request.text, ("A",)))
+                case Similarity():
+                    raise BenchError("a similarity is not a sum of log-probabilities.")
                 case Sentence():
                     encoded = self.sentence(request.text)
             self._check(encoded)
@@ -103,6 +117,18 @@ class Family(ABC):
             list(texts), add_special_tokens=special, return_attention_mask=False, verbose=False
         )
         return [tuple(ids) for ids in encoded["input_ids"]]
+
+    def located(self, before: str, phrase: str, after: str) -> tuple[Tokens, list[int]]:
+        """A text's tokens, and the places of those of the phrase."""
+        return self._located(before, phrase, after, special=True)
+
+    def _located(self, before: str, phrase: str, after: str, special: bool) -> tuple[Tokens, list[int]]:
+        encoded = self.tokenizer(
+            before + phrase + after, add_special_tokens=special, return_offsets_mapping=True, verbose=False
+        )
+        start, end = len(before.rstrip(" ")), len(before + phrase)  # The space before it is the phrase's.
+        spans = enumerate(encoded["offset_mapping"])
+        return self.fitting(encoded["input_ids"]), [n for n, (a, b) in spans if b > start and a < end]
 
     def added_before(self, key: str = "text") -> Tokens:
         """The tokens that the tokenizer itself puts before a text."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from grounded_bench.errors import BenchError
-from grounded_bench.requests import NOTHING_BEFORE, Choice, continuations
+from grounded_bench.requests import NOTHING_BEFORE, Choice, Infill, Request, continuations
 from grounded_bench_hf.architectures import rope_thresholds
 from grounded_bench_hf.chat import chat_context
 from grounded_bench_hf.families.base import Family
@@ -21,6 +21,16 @@ TURN_MARKER = re.compile(
 class Causal(Family):
     name = "causal"
     auto_class = "AutoModelForCausalLM"
+
+    def refusal(self, request: Request) -> str | None:
+        if isinstance(request, Infill):
+            return "this task needs a model that reads both sides of a blank."
+        return super().refusal(request)
+
+    def located(self, before: str, phrase: str, after: str) -> tuple[Tokens, list[int]]:
+        tokens, slots = self._located(before, phrase, after, special=False)
+        lead = self._start
+        return self.fitting(lead + tokens[: max(slots, default=0) + 1]), [len(lead) + slot for slot in slots]
 
     def choice(self, request: Choice) -> Encoded:
         if self.options.apply_chat_template and (chat := self._chat(request.text)):

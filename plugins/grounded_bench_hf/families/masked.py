@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
-from grounded_bench.requests import Choice, Request
-from grounded_bench_hf.families.base import Family
+from grounded_bench.requests import Choice, Generate, Request
+from grounded_bench_hf.families.base import NO_OFFSETS, Family
 from grounded_bench_hf.probes import Encoded, Input, Probe, Tokens
+
+NO_TEXT = "a masked model generates no text."
 
 
 class Masked(Family):
@@ -16,22 +17,18 @@ class Masked(Family):
     def refusal(self, request: Request) -> str | None:
         if self.tokenizer.mask_token is None:
             return "this masked model's tokenizer has no mask token."
-        if not self.tokenizer.is_fast:
-            return "this masked model's tokenizer cannot map its tokens to words; it needs a tokenizer.json."
-        return None
+        if isinstance(request, Generate):
+            return NO_TEXT
+        return None if self.tokenizer.is_fast else NO_OFFSETS
 
     def choice(self, request: Choice) -> Encoded:
         return self.cloze(f"{request.text.rstrip(' ')} ", ".", request.answers)
 
     def cloze(self, before: str, after: str, answers: Sequence[str]) -> Encoded:
         """Each answer gets a slot per piece, and its pieces are scored left to right."""
-        encoded = self._tokenized([before + answer + after for answer in answers])
-        start = len(before.rstrip(" "))  # A piece that is only the space before the answer is the answer's.
         probes = []
-        for answer, ids, spans in zip(answers, encoded["input_ids"], encoded["offset_mapping"], strict=True):
-            end = len(before) + len(answer)
-            slots = [index for index, (first, last) in enumerate(spans) if last > start and first < end]
-            tokens = self.fitting(ids)
+        for answer in answers:
+            tokens, slots = self.located(before, answer, after)
             probes.append(tuple(self._masking(tokens, slots[done:]) for done in range(len(slots))))
         return Encoded(
             before + self.tokenizer.mask_token + after, tuple(answers), tuple(probes), "masked_fill"
@@ -43,7 +40,7 @@ class Masked(Family):
         By default the later pieces of the same word are masked too, since they would give the piece
         away (PLL-word-l2r, Kauf & Ivanova 2023).
         """
-        encoded = self._tokenized([text])
+        encoded = self.tokenizer([text], verbose=False)
         tokens, words = self.fitting(encoded["input_ids"][0]), encoded.word_ids(0)
         probes = []
         for index, word in enumerate(words):
@@ -51,9 +48,6 @@ class Masked(Family):
                 rest = [later for later in range(index, len(words)) if words[later] == word]
                 probes.append(self._masking(tokens, rest if self.options.pll == "word_l2r" else [index]))
         return Encoded("", (text,), (tuple(probes),), f"pll_{self.options.pll}")
-
-    def _tokenized(self, texts: list[str]) -> Any:
-        return self.tokenizer(texts, return_offsets_mapping=True, return_attention_mask=False, verbose=False)
 
     def _masking(self, tokens: Tokens, slots: Sequence[int]) -> Probe:
         """Mask `slots`, and read the first of them."""

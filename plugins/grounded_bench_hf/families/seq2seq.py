@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from grounded_bench.errors import BenchError
-from grounded_bench.requests import Choice, Cloze, Request, Sentence
+from grounded_bench.requests import HIDDEN, Choice, Cloze, Infill, Request, Sentence
 from grounded_bench_hf.chat import chat_context
 from grounded_bench_hf.families.base import Family
 from grounded_bench_hf.probes import Encoded, Tokens
@@ -20,9 +20,11 @@ class Seq2Seq(Family):
     def refusal(self, request: Request) -> str | None:
         if isinstance(request, Sentence):
             return NO_SENTENCES
-        if isinstance(request, Cloze) and self._sentinel is None:
+        if isinstance(request, Infill) and (request.lesson or HIDDEN in request.text):
+            return "this task needs a masked model."
+        if isinstance(request, Cloze | Infill) and self._sentinel is None:
             return f"this encoder-decoder model has no {SENTINEL} token to stand for a blank."
-        return None
+        return super().refusal(request)
 
     def choice(self, request: Choice) -> Encoded:
         if self.options.apply_chat_template and self.tokenizer.chat_template:

@@ -2,7 +2,8 @@ include: ../_colors.yaml
 name: colors_fresh
 version: 1
 description: The Memory Colors templates on new, model-written objects.
-groups: starter
+groups: [starter, all]
+redistributable: true
 source: this project; model-written and model-labelled
 licence: the same as grounded-bench
 data: items.csv

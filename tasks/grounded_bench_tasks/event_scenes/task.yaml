@@ -2,7 +2,8 @@ include: ../_matching.yaml
 name: event_scenes
 version: 1
 description: Who does what to whom? Role reversals matched with synthetic drawings.
-groups: starter_vision
+groups: [starter_vision, all]
+redistributable: true
 source: this project; synthetic
 licence: the same as grounded-bench
 loader: event_scenes

@@ -1,6 +1,7 @@
 include: ../_kauf.yaml
 name: events_adapt
 version: 1
+groups: [core, events, all]
 description: Plausible events against impossible or unlikely role reversals, in both voices.
 citation: >-
   Kauf et al. (2023). Event Knowledge in Large Language Models: The Gap Between the Impossible and the

@@ -2,7 +2,8 @@ include: ../_events.yaml
 name: events_fresh
 version: 1
 description: New, model-written events against their role reversals.
-groups: starter
+groups: [starter, all]
+redistributable: true
 source: this project; model-written and model-labelled
 licence: the same as grounded-bench
 data: items.csv

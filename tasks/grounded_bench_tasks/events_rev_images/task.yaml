@@ -1,6 +1,7 @@
 include: ../_matching.yaml
 name: events_rev_images
 version: 1
+groups: [all]
 description: The 38 EventsRev pairs, matched with their drawings.
 source: https://github.com/carina-kauf/lm-event-knowledge and https://osf.io/gsudr/
 licence: none stated for the sentences; CC BY 4.0 for the drawings

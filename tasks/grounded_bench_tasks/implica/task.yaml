@@ -1,6 +1,7 @@
 include: ../_implica.yaml
 name: implica
 version: 1
+groups: [core, all]
 description: Does one event cause another, and does it precede it? 600 published pairs.
 source: https://github.com/Unipisa/explica
 licence: CC BY-NC-SA 4.0; the authors forbid training on it

@@ -2,7 +2,8 @@ include: ../_implica.yaml
 name: implica_fresh
 version: 1
 description: ImpliCA's questions on new, model-written pairs.
-groups: starter
+groups: [starter, all]
+redistributable: true
 source: this project; model-written and model-labelled
 licence: the same as grounded-bench
 data: items.csv

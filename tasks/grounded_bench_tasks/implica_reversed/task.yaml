@@ -1,6 +1,7 @@
 include: ../implica/task.yaml
 name: implica_reversed
 version: 1
+groups: [all]
 description: The ImpliCA pairs in both orders, as a control for direction.
 conditions:
   swapped:

@@ -1,6 +1,7 @@
 include: ../_colors.yaml
 name: memory_colors
 version: 1
+groups: [core, all]
 description: The typical colour of 109 well-known objects.
 source: https://github.com/lovhag/measure-visual-commonsense-knowledge
 licence: none stated

@@ -2,7 +2,8 @@ include: ../_captions.yaml
 name: spatial_scenes
 version: 1
 description: Is a spatial caption true of a synthetic drawing?
-groups: starter_vision
+groups: [starter_vision, all]
+redistributable: true
 source: this project; synthetic
 licence: the same as grounded-bench
 loader: spatial_scenes

@@ -1,6 +1,7 @@
 include: ../_captions.yaml
 name: vsr
 version: 1
+groups: [core, all]
 description: Is a spatial caption true of a photograph? 2,195 published items.
 source: https://github.com/cambridgeltl/visual-spatial-reasoning
 licence: Apache-2.0; each picture is COCO's, under its own licence

@@ -1,6 +1,7 @@
 include: ../vsr/task.yaml
 name: vsr_zeroshot
 version: 1
+groups: [all]
 description: VSR's zero-shot test split. 1,222 published items.
 data:
   - path: vsr/zeroshot/test.jsonl

@@ -1,0 +1,80 @@
+"""Which items a corpus gives away, and how models do on those and on the rest."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from grounded_bench import arguments, evaluate
+from grounded_bench.errors import BenchError
+from grounded_bench.folders import data_folder
+from grounded_bench.stats.outcomes import Estimate
+from grounded_bench.stored import Run, read_runs
+from grounded_bench.tasks.catalog import Catalog
+from grounded_bench.tasks.spec import BLIND
+from grounded_bench.tasks.task import Task
+
+KINDS = ("choice", "cloze")
+
+
+def report(
+    corpus: str,
+    results: Sequence[str] | None = None,
+    tasks: str | None = None,
+    data_dir: str | None = None,
+    include_path: Sequence[str] = (),
+    no_cache: bool = False,
+) -> Iterator[str]:
+    runs, catalog = read_runs(arguments.paths(results)) if results else [], Catalog(include_path)
+    if not (tasks or runs):
+        raise BenchError("Name some results to split, or some tasks with --tasks.")
+    names = arguments.names(tasks, "tasks") if tasks else list({run.task: None for run in runs})
+    chosen = {}
+    for task in map(Task, catalog.resolve(names)):
+        if task.spec.kind in KINDS and next(iter(task.spec.all_metrics.values())).use == "accuracy":
+            chosen[task.name] = task
+        else:
+            yield f"Skipped {task.name}: only the accuracy of a choice or cloze task can be given away."
+    if not chosen:
+        raise BenchError("None of these tasks has answers that a corpus could give away.")
+    with tempfile.TemporaryDirectory() as folder:
+        evaluate(
+            chosen,
+            "cooccurrence",
+            model_args={"corpus": corpus},
+            include_path=include_path,
+            no_cache=no_cache,
+            output_path=folder,
+            data_dir=data_dir,
+        )
+        baselines = read_runs([Path(folder)])
+    for baseline in baselines:
+        task, outcomes, floor = chosen[baseline.task], baseline.headline, baseline.result.floor or 0
+        given = {
+            item for item, row in zip(outcomes.items, outcomes.values, strict=True) if (row == 1).mean() > 0.5
+        }
+        yield f"\n{task.name}: the corpus gives away {len(given)} of {len(outcomes.items)} items."
+        yield f"The baseline gets {_shown(baseline.result)}, against a floor of {floor:.3f}."
+        if baseline.result.ci95[0] <= floor:
+            yield "That is not clearly better, so the items below may be right by luck."
+        for item in task.load(data_folder(data_dir))[0]:
+            if item.id in given:
+                text = " ".join(" | ".join(task.first_texts(item)).split())
+                yield f"  {item.id}\t{', '.join(task.kind.label(task.spec, item.values))}\t{text}"
+        for run in runs:
+            if run.task == task.name:
+                yield from _split(run, baseline, given)
+
+
+def _split(run: Run, baseline: Run, given: set[str]) -> Iterator[str]:
+    ours, theirs = baseline.result.provenance, run.result.provenance
+    yield f"{run.result.model}{f' ({BLIND})' * run.is_blind}, {run.folder.name}: {_shown(run.result)}"
+    if ours.task_version != theirs.task_version or not ours.data_sha256.items() <= theirs.data_sha256.items():
+        yield "  not split: it ran on another version of the task."
+        return
+    for label, side in (("given away", True), ("the rest", False)):
+        rows = [row for row, item in enumerate(run.headline.items) if (item in given) == side]
+        yield f"  {label + ':':12}{_shown(run.headline.among(rows).estimate()) if rows else 'no items'}"
+
+
+def _shown(figure: Estimate) -> str:
+    return f"{figure.mean:.3f} [{figure.ci95[0]:.3f},{figure.ci95[1]:.3f}] on {figure.n_items} items"

@@ -1,0 +1,1 @@
+"""COGS as a few-shot task."""

@@ -1,0 +1,1 @@
+"""Emerson's test of whether conditionals fit one joint distribution."""

@@ -1,0 +1,1 @@
+"""The ExpliCa task: choosing a connective by perplexity."""

@@ -1,0 +1,1 @@
+"""Li, Wisniewski & Crabbé's agreement items."""

@@ -1,0 +1,43 @@
+"""The similarity sets whose files are separated by spaces."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+
+from grounded_bench.data.rows import read_text
+from grounded_bench.data.tables import Row
+
+
+def _lines(path: Path) -> Iterator[tuple[list[str], str]]:
+    lines = enumerate(read_text(path).splitlines(), 1)
+    return ((line.split(), f"{path}, line {number}") for number, line in lines if line.strip())
+
+
+def load_men(files: Sequence[Path]) -> Iterator[Row]:
+    for (first, second, rating), origin in list(_lines(files[0]))[1:]:
+        yield Row({"word1": first, "word2": second, "rating": rating}, origin)
+
+
+def load_gs2011(files: Sequence[Path]) -> Iterator[Row]:
+    """The file has a line per rater. Its lemmas stay uninflected, as the raters saw them."""
+    ratings: dict[tuple[str, str], list[tuple[int, str]]] = {}
+    for (_, verb, subject, thing, landmark, rating, _), origin in list(_lines(files[0]))[1:]:
+        pair = f"{subject} {verb} {thing}", f"{subject} {landmark} {thing}"
+        ratings.setdefault(pair, []).append((int(rating), origin))
+    for (triple, other), given in ratings.items():
+        mean = fmean(rating for rating, _ in given)
+        yield Row({"triple": triple, "other": other, "rating": f"{mean:.6f}"}, given[0][1])
+
+
+def load_relpron(files: Sequence[Path]) -> Iterator[Row]:
+    """A row per term, which ranks the clauses of all terms. Their lemmas stay uninflected."""
+    terms: dict[str, list[tuple[str, str]]] = {}
+    for words, origin in _lines(files[0]):
+        term, *clause = (re.sub(r"_[NV]:?$", "", word) for word in words[1:])
+        terms.setdefault(term, []).append((" ".join(clause), origin))
+    candidates = tuple(sorted({clause for clauses in terms.values() for clause, _ in clauses}))
+    for term, clauses in terms.items():
+        (first, origin), relevant = clauses[0], {clause for clause, _ in clauses}
+        values = {"query": term, "head": first.split()[0], "candidates": candidates, "relevant": relevant}
+        yield Row(values, origin)
