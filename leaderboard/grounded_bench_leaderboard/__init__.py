@@ -1,0 +1,13 @@
+"""The commands that set results side by side: the site, `compare`, tables, plots and submissions."""
+
+from collections.abc import Callable
+
+from grounded_bench import hookimpl
+from grounded_bench.commands.parser import Command
+from grounded_bench_leaderboard import commands
+
+
+@hookimpl
+def register_commands(register: Callable[[str, Command], None]) -> None:
+    for command in (commands.leaderboard, commands.compare, commands.table, commands.plot, commands.submit):
+        register(command.__name__, command)

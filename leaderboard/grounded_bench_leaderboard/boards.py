@@ -1,0 +1,148 @@
+"""Runs sorted into boards, each a ranking of like with like."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import median
+
+from grounded_bench import arguments
+from grounded_bench.errors import BenchError, unknown
+from grounded_bench.hashing import hash_json
+from grounded_bench.results import Result
+from grounded_bench.stats.comparison import Stability, rank_ranges, stability
+from grounded_bench.stored import Run, read_runs
+from grounded_bench.tasks.catalog import Catalog
+from grounded_bench.tasks.spec import TaskSpec
+from grounded_bench.tasks.task import Task
+from grounded_bench_leaderboard.likeness import Reading, reasons_against
+from grounded_bench_leaderboard.models import Model, models_of
+
+SUPERSEDED = "a newer run of this model is ranked"
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    run: Run
+    model: Model
+    rank: tuple[int, int] | None
+    """The best and the worst place that it could hold."""
+    reasons: Sequence[str]
+    """Why it has no rank."""
+
+    @property
+    def result(self) -> Result:
+        return self.run.result
+
+    @property
+    def worst(self) -> float:
+        return self.result.max if self.result.higher_is_better is False else self.result.min
+
+    @property
+    def best(self) -> float:
+        return self.result.min if self.result.higher_is_better is False else self.result.max
+
+    @property
+    def place(self) -> str:
+        return "\N{EN DASH}".join(map(str, dict.fromkeys(self.rank))) if self.rank else "unranked"
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    task: str
+    reading: Reading
+    entries: Sequence[Entry]
+    """The ranked ones, best first, and then the others, fullest and newest first."""
+    human: float | None
+
+    @classmethod
+    def of(cls, runs: Sequence[Run], models: Mapping[Run, Model], spec: TaskSpec | None) -> "Board":
+        """`runs` are of one task and reading, oldest first. A model's newest run that can be ranked is."""
+        reasons = reasons_against(runs, spec)
+        newest = {models[run]: run for run in runs if not reasons[run]}
+        ranked = sorted(newest.values(), key=lambda run: (-_merit(run.result), models[run].label))
+        upwards = not ranked or bool(ranked[0].result.higher_is_better)
+        ranks = rank_ranges([run.headline for run in ranked], upwards) if ranked else []
+        others = [run for run in reversed(runs) if newest.get(models[run]) is not run]
+        entries = [Entry(run, models[run], rank, ()) for run, rank in zip(ranked, ranks, strict=True)] + [
+            Entry(run, models[run], None, reasons[run] or [SUPERSEDED])
+            for run in sorted(others, key=lambda run: -run.headline.values.size)
+        ]
+        first = entries[0].result
+        defined = spec.all_metrics.get(first.metric) if spec else None
+        return cls(runs[0].task, Reading.of(runs[0]), entries, defined.human if defined else first.human)
+
+    @cached_property
+    def ranked(self) -> list[Entry]:
+        return [each for each in self.entries if each.rank]
+
+    @cached_property
+    def by_model(self) -> dict[Model, Entry]:
+        """The entry that stands for each model."""
+        return {each.model: each for each in reversed(self.entries)}
+
+    @property
+    def metric(self) -> str:
+        return self.entries[0].result.metric
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.entries[0].result.higher_is_better is not False
+
+    @cached_property
+    def floor(self) -> float | None:
+        """A partial run's floor holds for its own sample only, so it is not used."""
+        floors = [each.result.floor for each in self.ranked if each.result.floor is not None]
+        return median(floors) if floors else None
+
+    @cached_property
+    def stability(self) -> Stability | None:
+        tables = [each.run.headline for each in self.ranked]
+        return stability(tables, self.higher_is_better) if tables else None
+
+
+def _merit(result: Result) -> float:
+    return result.mean if result.higher_is_better else -result.mean
+
+
+def in_order(runs: Iterable[Run]) -> list[Run]:
+    """Oldest first, whatever their folders are called. Copies of one run count once."""
+    distinct = {(run.result.provenance.created, hash_json(run.result.model_dump_json())): run for run in runs}
+    return [distinct[key] for key in sorted(distinct)]
+
+
+class Standings:
+    """Every board that some runs give, and the installed tasks."""
+
+    def __init__(self, runs: Iterable[Run], catalog: Catalog) -> None:
+        runs, self.groups = in_order(runs), catalog.groups
+        models, self.tasks = models_of(runs), dict[str, Task]()
+        alike: dict[tuple[str, Reading], list[Run]] = {}
+        for run in runs:
+            alike.setdefault((run.task, Reading.of(run)), []).append(run)
+        for name, file in sorted(catalog.tasks.items()):
+            try:
+                self.tasks[name] = Task(file)
+            except BenchError:
+                if any(task == name for task, _ in alike):  # A broken task matters only if it was run.
+                    raise
+        self.boards = [
+            Board.of(alike[key], models, task.spec if (task := self.tasks.get(key[0])) else None)
+            for key in sorted(alike)
+        ]
+        self.entries = [each for board in self.boards for each in board.entries]
+        self.models = sorted(set(models.values()), key=lambda model: (model.label.casefold(), model.slug))
+
+    @classmethod
+    def read(
+        cls, paths: Iterable[Path], include_path: Iterable[str], tasks: str | None = None
+    ) -> "Standings":
+        runs, catalog = read_runs(paths), Catalog(include_path)
+        if tasks is not None:
+            present, wanted = {run.task for run in runs}, set[str]()
+            for name in arguments.names(tasks, "tasks"):
+                if not (members := present.intersection(catalog.groups.get(name, [name]))):
+                    raise BenchError(f"Among these results: {unknown('task', name, present)}")
+                wanted |= members
+            runs = [run for run in runs if run.task in wanted]
+        return cls(runs, catalog)

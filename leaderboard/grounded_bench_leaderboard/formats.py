@@ -1,0 +1,84 @@
+"""Writing a table as Markdown, LaTeX, CSV or JSON. Text stays text in each."""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from grounded_bench.errors import unknown
+
+Cell = str | int | float | None
+
+_TEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{sign: f"{{{sign}}}" for sign in "[]*`"},  # After a row's end or a `!`, they would mean something.
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\N{EN DASH}": "--"},
+}
+
+
+class Table(NamedTuple):
+    records: Sequence[Mapping[str, Cell | Mapping[str, float]]]
+    """For programs, at full precision. A mapping goes into JSON only."""
+    shown: Sequence[Mapping[str, Cell]]
+    """For readers."""
+
+
+def written(table: Table, form: str) -> str:
+    writers = {"md": _markdown, "tex": _latex, "csv": _csv, "json": _json}
+    if form not in writers:
+        raise unknown("format", form, writers)
+    return writers[form](table)
+
+
+def _json(table: Table) -> str:
+    return json.dumps(table.records, indent=1) + "\n"
+
+
+def _csv(table: Table) -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    columns = [name for name, cell in table.records[0].items() if not isinstance(cell, Mapping)]
+    rows: list[Sequence[object]] = [
+        columns,
+        *([record[name] for name in columns] for record in table.records),
+    ]
+    csv.writer(text := io.StringIO()).writerows(
+        [
+            f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell
+            for cell in row
+        ]
+        for row in rows
+    )
+    return text.getvalue()
+
+
+def _grid(table: Table) -> tuple[list[list[str]], list[bool]]:
+    """The header and rows as lines of text, and which columns hold numbers. Empty columns are left out."""
+    columns = [name for name in table.shown[0] if any(row[name] not in (None, "") for row in table.shown)]
+    rows = [
+        [
+            f"{cell:.3f}" if isinstance(cell := row[name], float) else "" if cell is None else str(cell)
+            for name in columns
+        ]
+        for row in table.shown
+    ]
+    numeric = [not any(isinstance(row[name], str) for row in table.shown) for name in columns]
+    return [[" ".join(cell.split()) for cell in row] for row in [columns, *rows]], numeric
+
+
+def _markdown(table: Table) -> str:
+    grid, numeric = _grid(table)
+    special = re.compile(r"[\\`*<>|&~$!]|(?<![^\W_])_|_(?![^\W_])|\](?=\()|:(?=//)")
+    header, *rows = ([special.sub(r"\\\g<0>", cell) for cell in row] for row in grid)
+    rule = ["---:" if right else "---" for right in numeric]
+    return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *rows])
+
+
+def _latex(table: Table) -> str:
+    grid, numeric = _grid(table)
+    header, *rows = (" & ".join(cell.translate(str.maketrans(_TEX)) for cell in row) + r" \\" for row in grid)
+    layout = "".join("r" if right else "l" for right in numeric)
+    lines = [r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{layout}}}", r"\toprule", header]
+    return "\n".join([*lines, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])

@@ -1,0 +1,67 @@
+"""Which runs are of one model, and what to call it."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from grounded_bench.hashing import hash_json
+from grounded_bench.stored import Run
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    label: str
+    """The name, and whatever sets it apart from others of that name."""
+    slug: str
+    family: str
+    parameters: int | None
+    built_on: tuple[str, ...]
+
+
+def slug_of(name: str, key: object = None) -> str:
+    """A file name that is safe anywhere. A hash keeps apart the names that it would merge."""
+    plain = re.sub(r"[^a-z0-9_]+", "-", name.lower())[-60:].strip("-")
+    return plain if plain == name and key is None else f"{plain}-{hash_json([name, key])[:8]}".lstrip("-")
+
+
+def models_of(runs: Sequence[Run]) -> dict[Run, Model]:
+    """Runs are of one model if they agree in its name, backend, weights and options."""
+    namesakes: dict[str, dict[str, list[Run]]] = {}
+    for run in runs:
+        namesakes.setdefault(run.result.model, {}).setdefault(hash_json(_settings(run)), []).append(run)
+    found: dict[Run, Model] = {}
+    for name, variants in namesakes.items():
+        settings = [_settings(group[0]) for group in variants.values()]
+        for (key, group), own in zip(variants.items(), settings, strict=True):
+            apart = [f"{k}={v[:24]}" for k, v in own.items() if any(each.get(k) != v for each in settings)]
+            scoring = {k: v for run in group for k, v in run.result.provenance.scoring.items()}
+            size = scoring.get("parameters", "")
+            model = Model(
+                name=name,
+                label=f"{name} ({', '.join(apart)})" if apart else name,
+                slug=slug_of(name, key),
+                family=scoring.get("family", own["backend"]),
+                parameters=int(size) if re.fullmatch("[0-9]{1,15}", size) else None,
+                built_on=tuple(sorted({base for run in group for base in run.result.built_on})),
+            )
+            found |= dict.fromkeys(group, model)
+    return found
+
+
+def _settings(run: Run) -> dict[str, str]:
+    """A backend that names no arguments is known by its identity."""
+    made = run.result.provenance
+    settings = {
+        "backend": made.backend,
+        **(made.arguments or made.model),
+        "revision": made.model.get("revision"),
+        "served_model": made.scoring.get("served_model"),
+        "libraries": None,
+    }
+    return {
+        key: value if isinstance(value, str) else json.dumps(value, sort_keys=True)
+        for key, value in sorted(settings.items())
+        if value is not None
+    }

@@ -1,0 +1,53 @@
+"""Putting files on disk: a site, a single export, and compact results."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from grounded_bench.errors import BenchError
+from grounded_bench.folders import require_writable, write_atomically
+from grounded_bench.hashing import hash_json
+from grounded_bench.stored import FILES
+from grounded_bench_leaderboard.boards import Entry
+from grounded_bench_leaderboard.models import slug_of
+
+MANIFEST = ".grounded-bench-site"
+"""Lists the files of a site, so that the next build replaces those and no others."""
+
+
+def save(file: Path, content: bytes) -> None:
+    if file.name in FILES:
+        raise BenchError(f"{file.name} is the name of a stored result. Choose another.")
+    require_writable(file.parent, "output folder")
+    write_atomically(file, [content])
+
+
+def publish(files: Mapping[str, str], site: Path) -> None:
+    require_writable(site, "site's folder")
+    manifest = site / MANIFEST
+    earlier = set(manifest.read_text(encoding="utf-8").splitlines()) if manifest.exists() else set()
+    if foreign := [name for name in files if name not in earlier and (site / name).exists()]:
+        raise BenchError(f"{site / foreign[0]} is not from an earlier build. Choose another --output_path.")
+    write_atomically(manifest, ["\n".join(sorted({*earlier, *files})).encode()])
+    for name, text in files.items():
+        (site / name).parent.mkdir(exist_ok=True)
+        (site / name).write_bytes(text.encode())
+    for stale in (site / name for name in earlier - files.keys()):
+        if stale.resolve().is_relative_to(site.resolve()) and stale.is_file():
+            stale.unlink()
+    write_atomically(manifest, ["\n".join(sorted(files)).encode()])
+
+
+def submitted(entries: Sequence[Entry], output: Path) -> Iterator[str]:
+    """Copy the runs that would be ranked, and yield a line about each run."""
+    for entry in entries:
+        if not entry.rank:
+            yield f"Left out {entry.run.folder}: {'; '.join(entry.reasons)}."
+            continue
+        result = entry.result
+        folder = output / entry.model.slug / f"{slug_of(result.task)}-{hash_json(result.folder)[:8]}"
+        require_writable(folder, "output folder")
+        for name in reversed(FILES):
+            write_atomically(folder / name, [(entry.run.folder / name).read_bytes()])
+        yield f"Added {folder}"
+    if not any(entry.rank for entry in entries):
+        raise BenchError("None of these runs can be ranked, so none was added.")

@@ -1,0 +1,70 @@
+"""The sample browser: the items on which a model's prompts disagree."""
+
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from grounded_bench.stored import Run
+from grounded_bench.tasks.items import Item
+from grounded_bench.tasks.task import Task
+
+MOST_SHOWN = 60
+_MARKS = {1: "\N{CHECK MARK}", 0: "\N{BALLOT X}"}
+
+
+class ItemTexts:
+    """Items in words, from the installed tasks. Results themselves hold none."""
+
+    def __init__(self, tasks: Mapping[str, Task], data_dir: Path, restricted_too: bool) -> None:
+        self._tasks = {
+            name: task for name, task in tasks.items() if restricted_too or task.spec.redistributable
+        }
+        self._data_dir = data_dir
+        self._loaded, self.text = cache(self._load), cache(self._text)
+
+    def knows(self, run: Run) -> bool:
+        """Whether text may be shown, and is that of the items that were run."""
+        made = run.result.provenance
+        if run.task not in self._tasks or self._tasks[run.task].spec.sha256 != made.task_sha256:
+            return False
+        return self._loaded(run.task)[1].items() <= made.data_sha256.items()
+
+    def _load(self, name: str) -> tuple[dict[str, Item], dict[str, str]]:
+        items, hashes = self._tasks[name].load(self._data_dir)
+        return {item.id: item for item in items}, hashes
+
+    def _text(self, name: str, item_id: str) -> str:
+        task, item = self._tasks[name], self._loaded(name)[0].get(item_id)
+        if item is None:
+            return ""
+        gold = ", ".join(task.kind.label(task.spec, item.values))
+        return "\n".join([*task.first_texts(item), *[f"Gold: {gold}"] * bool(gold)])
+
+
+class Disagreements(NamedTuple):
+    total: int
+    has_text: bool
+    rows: list[tuple[str, str, str]]
+    """An item's id, its outcome under each prompt, and its text. The most divided come first."""
+
+
+def disagreements(run: Run, texts: ItemTexts) -> Disagreements | None:
+    table = run.headline
+    if not table.separable or len(table.prompts) < 2:
+        return None
+    spread = table.values.var(axis=1).round(9)
+    divided = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread)]
+    shown, has_text = divided[:MOST_SHOWN], texts.knows(run)
+    marks: Mapping[float, str] = dict(_MARKS.items()) if table.scale == "share" else {}
+    rows = [
+        (
+            table.items[row],
+            " ".join([marks.get(value) or f"{value:.2f}" for value in values]),
+            texts.text(run.task, table.items[row]) if has_text else "",
+        )
+        for row, values in zip(shown.tolist(), table.values[shown].tolist(), strict=True)
+    ]
+    return Disagreements(len(divided), has_text, rows)
