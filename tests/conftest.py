@@ -1,4 +1,5 @@
 import os
+import random
 import threading
 from http.server import ThreadingHTTPServer
 from pathlib import Path
@@ -8,7 +9,8 @@ import yaml
 from hypothesis import settings
 
 from grounded_bench import registry
-from support import Scripted
+from grounded_bench.requests import Response
+from support import Scripted, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -131,3 +133,27 @@ def tiny_llava(tmp_path_factory):
 
     tiny_vision.save(folder := tmp_path_factory.mktemp("llava"), "llava")
     return folder
+
+
+@pytest.fixture
+def contender(make_task, scripted):
+    """Runs a model that is right with a given probability on a made-up task. Gives its folder."""
+
+    def enter(name, skill, task="quiz", rows=120, keys=None, replies=False, **options):
+        def respond(requests):
+            for request in requests:
+                right = random.Random(f"{name} {task} {request.text}").random() < skill
+                yes = right == ("odd" in request.text.split("\n")[-1])
+                scores, reply = (
+                    (None, "Yes" if yes else "No") if replies else ((-2.0 + 1.5 * yes, -1.0), None)
+                )
+                method = "generation" if replies else "script"
+                yield {request: Response(request.text, request.answers, scores, None, method, reply=reply)}
+
+        lines = "".join(f"Secret {n} {'odd,Yes' if n % 2 else 'even,No'}\n" for n in range(rows))
+        prompts = {f"p{n}": f"{{{{ claim }}}} ({n})" for n in range(4)}
+        folder = make_task(f"claim,answer\n{lines}", **{"name": task, "prompts": prompts} | (keys or {}))
+        scripted.name, scripted.respond = name, respond
+        return Path("results", run(folder, "scripted", no_cache=True, **options)[0]["folder"])
+
+    return enter

@@ -11,9 +11,10 @@ from grounded_bench.errors import BenchError, unknown
 from grounded_bench.hashing import hash_json
 from grounded_bench.results import Result
 from grounded_bench.stats.comparison import Stability, rank_ranges, stability
+from grounded_bench.stats.summary import Figure
 from grounded_bench.stored import Run, read_runs
 from grounded_bench.tasks.catalog import Catalog
-from grounded_bench.tasks.spec import TaskSpec
+from grounded_bench.tasks.spec import MetricSpec, TaskSpec
 from grounded_bench.tasks.task import Task
 from grounded_bench_leaderboard.likeness import Reading, reasons_against
 from grounded_bench_leaderboard.models import Model, models_of
@@ -53,7 +54,8 @@ class Board:
     reading: Reading
     entries: Sequence[Entry]
     """The ranked ones, best first, and then the others, fullest and newest first."""
-    human: float | None
+    humans: Mapping[str, float]
+    """People's level on the headline, or else on each metric that has one."""
 
     @classmethod
     def of(cls, runs: Sequence[Run], models: Mapping[Run, Model], spec: TaskSpec | None) -> "Board":
@@ -69,8 +71,14 @@ class Board:
             for run in sorted(others, key=lambda run: -run.headline.values.size)
         ]
         first = entries[0].result
-        defined = spec.all_metrics.get(first.metric) if spec else None
-        return cls(runs[0].task, Reading.of(runs[0]), entries, defined.human if defined else first.human)
+        metrics: Mapping[str, MetricSpec | Figure] = spec.all_metrics if spec else first.metrics
+        humans = {name: each.human for name, each in metrics.items() if each.human is not None}
+        humans = {first.metric: humans[first.metric]} if first.metric in humans else humans
+        return cls(runs[0].task, Reading.of(runs[0]), entries, humans)
+
+    @property
+    def human(self) -> float | None:
+        return self.humans.get(self.metric)
 
     @cached_property
     def ranked(self) -> list[Entry]:

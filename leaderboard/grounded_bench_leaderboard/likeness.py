@@ -21,7 +21,7 @@ class Reading(NamedTuple):
         return cls(run.is_blind, form if reworded else "", run.result.invalid_rate is not None)
 
     def __str__(self) -> str:
-        source = "parsed replies" if self.replied else "scores"
+        source = "from parsed replies" if self.replied else "from scores"
         return ", ".join(filter(None, ["blind" * self.blind, self.form.replace("_", " "), source]))
 
 

@@ -37,12 +37,13 @@ def models_of(runs: Sequence[Run]) -> dict[Run, Model]:
         for (key, group), own in zip(variants.items(), settings, strict=True):
             apart = [f"{k}={v[:24]}" for k, v in own.items() if any(each.get(k) != v for each in settings)]
             scoring = {k: v for run in group for k, v in run.result.provenance.scoring.items()}
+            sees = "family" in scoring and group[0].result.sees  # For an API, it is only assumed.
             size = scoring.get("parameters", "")
             model = Model(
                 name=name,
                 label=f"{name} ({', '.join(apart)})" if apart else name,
                 slug=slug_of(name, key),
-                family=scoring.get("family", own["backend"]),
+                family="vision-language" if sees else scoring.get("family", own["backend"]),
                 parameters=int(size) if re.fullmatch("[0-9]{1,15}", size) else None,
                 built_on=tuple(sorted({base for run in group for base in run.result.built_on})),
             )

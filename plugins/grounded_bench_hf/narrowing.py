@@ -43,7 +43,7 @@ def only_at(cells: Tensor, shape: Size, module: nn.Module, restore: bool) -> Ite
         if not (restore and narrowed):
             return None
         whole = output.new_zeros(shape.numel(), output.shape[-1])
-        return whole.index_copy_(0, cells.to(output.device), output[0]).unflatten(0, shape)
+        return whole.index_copy_(0, cells.to(output.device), output[0]).view(*shape, -1)
 
     with ExitStack() as stack:
         stack.enter_context(module.register_forward_pre_hook(narrow))

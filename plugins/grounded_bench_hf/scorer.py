@@ -85,7 +85,8 @@ class Scorer:
             inputs = sorted(group, key=size)
             yield from self.unpadded([each for each in inputs if size(each) + room > depth], room)
             rows = [Row([each], size(each) + room) for each in inputs if size(each) + room <= depth]
-            yield from stacked(PADDED, rows, budget)
+            for batch in stacked(PADDED, rows, budget):
+                yield Batch(PADDED, [Row([each], size(each)) for each in batch.inputs])
 
     def _plan(self, inputs: Sequence[Input]) -> list[Batch]:
         if not self._paths:

@@ -1,7 +1,8 @@
 """Getting a job's responses: from the cache where they are, and from the backend where not."""
 
 import math
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from grounded_bench.backend import Backend
@@ -10,6 +11,8 @@ from grounded_bench.errors import BenchError
 from grounded_bench.job import Job
 from grounded_bench.progress import progress_bar
 from grounded_bench.requests import Request, RequestError, Response
+
+GATHER_SECONDS = 0.05
 
 
 class Answering:
@@ -39,7 +42,7 @@ class Answering:
                 with progress_bar(
                     self.job.name, "requests", len(requests), len(self._responses), verbose
                 ) as bar:
-                    for batch in self._backend.respond(missing):
+                    for batch in _gathered(self._backend.respond(missing)):
                         self._keep(batch)
                         bar.update(len(batch))
             for request in missing:
@@ -61,3 +64,20 @@ class Answering:
         self._responses |= sound
         for request in batch.keys() - sound.keys():
             raise RequestError(request, f"the model gave the scores {batch[request].scores}.")
+
+
+def _gathered(batches: Iterable[Mapping[Request, Response]]) -> Iterator[Mapping[Request, Response]]:
+    """Join batches that take less time to compute than to store. One that was paid for never waits."""
+    waiting: dict[Request, Response] = {}
+    since = time.monotonic()
+    try:
+        for batch in batches:
+            waiting |= batch
+            if time.monotonic() - since > GATHER_SECONDS or any(each.usage for each in batch.values()):
+                ready, waiting = waiting, {}
+                yield ready
+                since = time.monotonic()
+    except (Exception, KeyboardInterrupt):
+        yield waiting
+        raise
+    yield waiting

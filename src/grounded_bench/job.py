@@ -198,6 +198,7 @@ class Job:
             **dict(summary),
             partial=self._partial + ([f"{cut} truncated replies"] if (cut := diagnostics.truncated) else []),
             custom=[*self._custom, *[f"examples drawn with seed {seed}"] * bool(seed and spec.num_fewshot)],
+            sees=model.sees,
             built_on=model.built_on(),
             prompts=self._prompts,
             answer_words=words,

@@ -58,6 +58,7 @@ class Result(Summary, Diagnostics, Figure, _Heading):
 
     partial: list[str]
     custom: list[str]
+    sees: bool
     built_on: list[str]
     prompts: dict[str, str | dict[str, str]]
     answer_words: dict[str, list[str]]

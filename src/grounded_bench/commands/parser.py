@@ -20,10 +20,12 @@ class Parser(argparse.ArgumentParser):
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         self._flags = ["--help"]
+        self._required: list[str] = []
 
-    def flag(self, name: str, text: str, **options: Any) -> None:
+    def flag(self, name: str, text: str, required: bool = False, **options: Any) -> None:
         self._flags.append(name)
-        action = self.add_argument(name, help=text, **options)
+        action = self.add_argument(name, help=text + " (required)" * required, **options)
+        self._required += [action.dest] * required
         if "_" in name:
             self.add_argument(name.replace("_", "-"), help=argparse.SUPPRESS, dest=action.dest, **options)
 
@@ -46,6 +48,9 @@ class Parser(argparse.ArgumentParser):
             raise unknown("option", extra[0].partition("=")[0], self._flags)
         if extra:
             self.error(f"Unexpected {extra[0]!r}. Lists take commas and no spaces")
+        for name in self._required:
+            if name not in found:
+                self.error(f"--{name} is required")
         return vars(found)
 
     def error(self, message: str) -> NoReturn:

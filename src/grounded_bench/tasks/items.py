@@ -99,6 +99,8 @@ def _columns(spec: TaskSpec, file: TaskFile) -> dict[str, Keys]:
 
 def _item(spec: TaskSpec, row: Row, number: int) -> Item:
     for name, cell in row.values.items():
+        if isinstance(cell, str) and len(cell) > limits.TEXT_LENGTH:
+            raise BenchError(f"{name!r} is over the limit of {limits.TEXT_LENGTH:,} characters.")
         if isinstance(cell, str) and MARKERS.search(cell):
             raise BenchError(f"{name!r} contains a Unicode noncharacter (U+FDD0 to U+FDEF).")
     values = guarded(row.values)

@@ -1,0 +1,133 @@
+"""grounded-bench and its peers on the same texts. Each clock starts with the weights loaded and warmed."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from typing import Any
+from unittest.mock import patch
+
+from grounded_bench import registry
+from grounded_bench.backend import BackendSettings
+from grounded_bench.folders import data_folder
+from grounded_bench.job import Job, Scope
+from grounded_bench.requests import Request, Response
+from grounded_bench.tasks.catalog import Catalog
+from grounded_bench.tasks.task import Task
+from measuring import Timing, timed
+
+SENTINEL = "<extra_id_0>"
+Cases = Sequence[tuple[str | None, Response]]
+"""A picture's file, and our response, which holds the exact texts that were scored."""
+
+
+@dataclass(frozen=True)
+class Work:
+    task: str
+    pretrained: str
+    limit: int | None = None
+    prompts: int | None = None
+    """The first so many."""
+    shots: int = 0
+    backend: str = "hf"
+    device: str = "cpu"
+    dtype: str = "float32"
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def requests(self) -> list[Request]:
+        task = Task(Catalog().tasks[self.task], {"num_fewshot": self.shots})
+        scope = Scope(data_folder(None), self.limit, controls=(), allow_missing_images=True)
+        return Job(task, list(task.spec.prompts)[: self.prompts], scope, sees=True).requests()
+
+    def loaded(self, batch_size: int | None = None) -> Any:
+        arguments = {"pretrained": self.pretrained, "dtype": self.dtype, **self.options}
+        return registry.backend(self.backend)(BackendSettings(arguments, self.device, batch_size))
+
+
+def answered(backend: Any, requests: Sequence[Request]) -> Cases:
+    found = {request: each for batch in backend.respond(requests) for request, each in batch.items()}
+    return [(each.picture.origin if each.picture else None, found[each]) for each in requests]
+
+
+def scores_of(cases: Cases) -> list[float]:
+    return [score for _, response in cases for score in response.scores or ()]
+
+
+def ours(work: Work, fast_kernels: bool = True, batch_size: int | None = None) -> Timing:
+    requests, backend = work.requests(), work.loaded(batch_size)
+    with nullcontext() if fast_kernels else patch("grounded_bench_hf.loading.use_fast_kernels"):
+        assert backend.engine.scorer  # Loads the weights.
+    if not requests[0].picture:  # A picture would stay encoded, and so be left out of the time.
+        answered(backend, requests[:1])
+    return timed(lambda: answered(backend, requests))
+
+
+def lm_eval(work: Work, cases: Cases, batch_size: int) -> Timing:
+    from lm_eval.api.instance import Instance
+    from lm_eval.models.huggingface import HFLM
+
+    model = HFLM(work.pretrained, dtype=work.dtype, device=work.device, batch_size=batch_size)
+
+    def score(texts: Sequence[tuple[str, str]]) -> list[float]:
+        instances = [Instance("loglikelihood", {}, pair, index) for index, pair in enumerate(texts)]
+        return [found for found, _ in model.loglikelihood(instances, disable_tqdm=True)]
+
+    lead = f"{SENTINEL} " if SENTINEL in cases[0][1].input else ""
+    texts = [(response.input, lead + choice) for _, response in cases for choice in response.choices]
+    score(texts[:2])
+    timing = timed(lambda: score(texts))
+    if lead:  # lm-eval can only score T5's sentinel as part of the answer. It is taken off, untimed.
+        inputs = list(dict(texts))
+        leads = dict(zip(inputs, score([(text, SENTINEL) for text in inputs]), strict=True))
+        timing.found[:] = [total - leads[text] for (text, _), total in zip(texts, timing.found, strict=True)]
+    return timing
+
+
+def minicons(work: Work, cases: Cases, batch_size: int) -> Timing:
+    from minicons import scorer
+
+    masked, sentences = cases[0][1].method.startswith("pll"), [each.choices[0] for _, each in cases]
+    model = (scorer.MaskedLMScorer if masked else scorer.IncrementalLMScorer)(work.pretrained, work.device)
+    model.tokenizer.batch_encode_plus = model.tokenizer  # Its name in transformers 4, which minicons calls.
+    options = {"PLL_metric": "within_word_l2r"} if masked else {"bos_token": True}
+
+    def score(texts: Sequence[str]) -> list[float]:
+        ordered, found = sorted(texts, key=len), dict[str, float]()  # Sorting spares it most padding.
+        for start in range(0, len(ordered), batch_size):
+            batch = ordered[start : start + batch_size]
+            sums = model.sequence_score(batch, reduction=lambda each: each.sum().item(), **options)
+            found |= zip(batch, sums, strict=True)
+        return [found[text] for text in texts]
+
+    score(sentences[:1])
+    return timed(lambda: score(sentences))
+
+
+def plain_loop(work: Work, cases: Cases, batch_size: int) -> Timing:
+    """A pass for each picture and prompt, from which every one-token answer is read."""
+    import torch
+    import transformers
+    from PIL import Image
+
+    processor = transformers.AutoProcessor.from_pretrained(work.pretrained)
+    model: Any = transformers.AutoModelForImageTextToText.from_pretrained(
+        work.pretrained, dtype=work.dtype, device_map=work.device
+    )
+
+    @torch.inference_mode()
+    def score() -> Iterator[float]:
+        for file, response in cases:
+            images = [Image.open(str(file)).convert("RGB")]
+            inputs = processor(text=response.input, images=images, return_tensors="pt", **work.options)
+            logits = model(**inputs.to(work.device, model.dtype), logits_to_keep=1).logits
+            for choice in response.choices:
+                [token] = processor.tokenizer.encode(choice, add_special_tokens=False)
+                yield logits[0, -1].float().log_softmax(-1)[token].item()
+
+    return timed(lambda: list(score()))
+
+
+PEERS: dict[str, Callable[[Work, Cases, int], Timing]] = {
+    "lm-eval": lm_eval,
+    "minicons": minicons,
+    "plain loop": plain_loop,
+}

@@ -1,0 +1,138 @@
+"""Which differences are real: the paired test's calibration, rank ranges, and `compare`."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.stats import ttest_rel
+
+from grounded_bench.cli import main
+from grounded_bench.stats.comparison import paired_tests, rank_ranges, stability, variance_shares
+from grounded_bench.stats.intervals import holm
+from support import table_of
+
+
+def simulated(rng, skills, n, k, favourites, level=0.5):
+    """Models meet the same items and prompts, and each also has its own luck with both."""
+    shared = level + rng.normal(size=(n, 1)) + 0.3 * rng.normal(size=k)
+    own = (0.5 * rng.normal(size=(n, 1)) + favourites * rng.normal(size=k) + skill for skill in skills)
+    return [table_of(shared + each + 0.7 * rng.normal(size=(n, k)) > 0) for each in own]
+
+
+@pytest.mark.parametrize(
+    ("n", "k", "favourites", "level"),
+    [(38, 5, 0.5, 0.5), (109, 13, 0.6, -0.8), (300, 6, 0.4, 1.6), (200, 4, 0, 0.5)],
+)
+def test_equal_models_are_called_different_at_most_6_5_percent_of_the_time(n, k, favourites, level):
+    rng = np.random.default_rng(0)
+    pairs = (simulated(rng, (0, 0), n, k, favourites, level) for _ in range(10_000))
+    rate = np.mean([a.minus(b).p_value() < 0.05 for a, b in pairs])
+    print(f"false differences n={n} k={k}: {rate:.4f}")
+    assert 0.01 < rate <= 0.065
+
+
+def test_a_real_difference_is_found_and_the_interval_agrees_with_the_test():
+    rng = np.random.default_rng(0)
+    gaps = [a.minus(b) for a, b in (simulated(rng, (0.5, 0), 200, 8, 0.25) for _ in range(300))]
+    found = [gap.p_value() < 0.05 for gap in gaps]
+    assert found == [gap.estimate().ci95[0] > 0 for gap in gaps]
+    assert 0.75 < np.mean(found) < 1
+
+
+def test_with_one_prompt_it_is_the_paired_t_test():
+    a, b = simulated(np.random.default_rng(0), (0.3, 0), 300, 1, 0)
+    assert a.minus(b).p_value() == pytest.approx(ttest_rel(a.values, b.values).pvalue[0], rel=0.02)
+
+
+def test_all_pairs_at_once_equal_each_pair_alone_on_the_prompts_that_it_shares():
+    models = simulated(np.random.default_rng(0), (0, 0.2, 0.5, 0.6), 80, 6, 0.2)
+    models[1] = models[1].under(["p4", "p0", "p2"])
+    differences, p_values = paired_tests(models)
+    for a, b in zip(*np.triu_indices(4, 1), strict=True):
+        gap = models[a].minus(models[b])
+        assert (differences[a, b], p_values[b, a]) == pytest.approx((gap.estimate().mean, gap.p_value()))
+
+
+def test_models_that_cannot_be_told_apart_share_a_place():
+    rng = np.random.default_rng(0)
+    models = simulated(rng, (2, 0, 0, -2), 300, 8, 0.1)
+    assert rank_ranges(models, higher_is_better=True) == [(1, 1), (2, 3), (2, 3), (4, 4)]
+    assert rank_ranges(models, higher_is_better=False) == [(4, 4), (2, 3), (2, 3), (1, 1)]
+    split = [set(rank_ranges(simulated(rng, [0] * 8, 100, 6, 0.4), True)) != {(1, 8)} for _ in range(3000)]
+    print(f"any of 8 equal models set apart: {np.mean(split):.4f}")
+    assert np.mean(split) <= 0.075
+
+
+def test_holm():
+    assert holm(np.array([0.04, 0.01, 0.03, 0.9])) == pytest.approx([0.09, 0.04, 0.09, 0.9])
+
+
+def test_stability_counts_the_prompts_that_would_change_the_order():
+    def model(*shares):
+        return table_of(np.arange(10)[:, None] < shares)
+
+    found = stability([model(9, 9, 4), model(5, 5, 5), model(1, 6, 1)], higher_is_better=True)
+    assert found[:4] == pytest.approx((3, 2, 1, 2 / 9))
+
+
+def test_variance_shares_recover_known_components():
+    rng = np.random.default_rng(0)
+    shapes = {
+        "models": (60, 1, 1),
+        "items": (1, 80, 1),
+        "models x prompts": (60, 1, 9),
+        "the rest": (60, 80, 9),
+    }
+    effects = [rng.normal(size=shape) for shape in shapes.values()]
+    shares = variance_shares(sum(each / each.std() for each in effects))
+    assert shares == pytest.approx({name: 0.25 * (name in shapes) for name in shares}, abs=0.03)
+
+
+def test_compare_gives_the_difference_the_wins_and_a_verdict(contender, capsys):
+    for task in ("one", "two"):
+        contender("good", 0.9 if task == "one" else 0.6, task)
+        contender("poor", 0.6, task)
+    contender("good", 0.9, "alone")
+    assert main(["compare", "results/good", "results/poor"]) == 0
+    printed = capsys.readouterr().out
+    for line in [
+        "one: good is better.",
+        "two: no clear difference.",
+        "prompts won: A 4, B 0, of 4",
+        "only good ran it",
+    ]:
+        assert line in printed
+    assert main(["compare", "results/poor", "results/good", "--output_path", "out.json"]) == 0
+    one, two, alone = json.loads(Path("out.json").read_text())
+    assert one["difference"] == pytest.approx(one["mean_a"] - one["mean_b"])
+    assert one["ci95_low"] < -0.3 < one["ci95_high"] < 0
+    assert (one["verdict"], alone["verdict"]) == ("good is better", "not compared")
+    assert one["p_corrected"] < 0.05 < two["p_corrected"]
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "message"),
+    [
+        ({"limit": 30}, 0, "on 30 items"),
+        ({"prompts": "p0"}, 0, "one prompt, so the test says nothing of other wordings"),
+        ({"num_fewshot": 1}, 0, "the second run is custom: num_fewshot=1"),
+        ({"keys": {"version": 2}}, 1, "versions differ (1 and 2)"),
+        ({"keys": {"gold": "Yes"}}, 1, "defined differently"),
+        ({"keys": {"prompts": {"p0": "Other: {{ claim }}"}}}, 1, "share no prompt"),
+        ({"rows": 99}, 1, "data differs"),
+        ({"replies": True}, 1, "read differently"),
+    ],
+)
+def test_compare_sets_only_like_beside_like(contender, capsys, options, status, message):
+    contender("a", 0.7)
+    contender("b", 0.7, **options)
+    assert main(["compare", "results/a", "results/b"]) == status
+    assert message in "".join(capsys.readouterr())
+
+
+def test_a_folder_of_several_models_is_refused(contender, capsys):
+    contender("a", 0.7)
+    contender("b", 0.7)
+    assert main(["compare", "results", "results/b"]) == 1
+    assert "holds several models: a; b" in capsys.readouterr().err
