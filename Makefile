@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test lint bench llama
+.PHONY: run test lint bench llama browser site
 
 run: $(VENV)/.installed
 	$(BIN)/grounded-bench --tasks starter --model hf --limit 75
@@ -18,6 +18,14 @@ lint: $(VENV)/.dev
 
 bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/speed.py
+
+site: $(VENV)/.installed
+	$(BIN)/grounded-bench leaderboard leaderboard/results --output_path site
+
+# Chromium, for the tests of the site: Debian's where apt may install it, and else Playwright's own.
+browser: $(VENV)/.dev
+	command -v chromium || (apt-get update -qq && apt-get install -qq --yes --no-install-recommends chromium \
+		&& chromium --version) || $(BIN)/playwright install --with-deps chromium
 
 # llama.cpp's server and its GGUF converter, for the API tests that read log-probabilities. Needs micromamba.
 llama: $(VENV)/llama/convert_hf_to_gguf.py

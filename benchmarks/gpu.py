@@ -30,7 +30,7 @@ CHAT = (
 
 
 def build(work: Work, small: bool) -> None:
-    """The configs' defaults are these two models. The tokenizer learns the task's words, as a real one knows them."""
+    """The configs' defaults are these two models. The tokenizer learns the task's words first."""
     import torch
     import transformers
     from tokenizers import ByteLevelBPETokenizer

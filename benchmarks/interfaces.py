@@ -1,4 +1,4 @@
-"""The rows in which no model computes: a cached rerun of the whole command, and an API with a fixed latency."""
+"""The rows in which no model computes: a cached rerun, and an API with a fixed latency."""
 
 import asyncio
 import json

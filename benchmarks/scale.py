@@ -94,10 +94,8 @@ def leaderboard(folder: Path) -> Measured:
     for count in (20, 200):
         models = map(str, sorted((folder / "results").iterdir())[:count])
         timing = timed_command([*COMMAND, "leaderboard", *models, "--output_path", "site"], folder)
-        yield (
-            f"{count} models by 15 tasks, overview {(folder / 'site/index.html').stat().st_size / 1e6:.2f} MB",
-            timing,
-        )
+        size = (folder / "site/index.html").stat().st_size
+        yield f"{count} models by 15 tasks, overview {size / 1e6:.2f} MB", timing
 
 
 def corpus(folder: Path) -> Measured:

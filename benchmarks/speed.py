@@ -21,7 +21,7 @@ from measuring import Timing, apart
 SMOL, SMOLVLM = "HuggingFaceTB/SmolLM2-135M-Instruct", "HuggingFaceTB/SmolVLM-256M-Instruct"
 GPT2, BERT, FLAN = "openai-community/gpt2", "google-bert/bert-base-uncased", "google/flan-t5-small"
 HEADER = """\
-| work | requests | ours | peer | ratio | goal | ratio without oneDNN | largest difference | peak MB: ours, peer |
+| work | requests | ours | peer | ratio | goal | without oneDNN | largest difference | MB: ours, peer |
 |---|--:|--:|---|--:|--:|--:|--:|--:|"""
 
 
@@ -56,7 +56,8 @@ def row(title: str, count: object, own: Timing, peer: str, theirs: Timing, *more
         f"{peer}: {theirs.seconds:.1f} s",
         f"{theirs.seconds / own.seconds:.2f}x",
     ]
-    return f"| {' | '.join([title, str(count), *times, *more, f'{own.megabytes:.0f}, {theirs.megabytes:.0f}'])} |"
+    cells = [title, str(count), *times, *more, f"{own.megabytes:.0f}, {theirs.megabytes:.0f}"]
+    return f"| {' | '.join(cells)} |"
 
 
 def raced(title: str, race: Race) -> str:

@@ -60,6 +60,7 @@ PAIR = 'name: mine\nkind: minimal_pair\ndata: items.csv\nbetter: "{{ a }}"\nwors
         (TASK + 'image: "{{ id }}.png"\n', ROWS, 1, ["1.png", "2 of"]),
         (TASK, ROWS, 0, ["task.yaml, line 6", "too few prompts (2)", "mine is valid: 2 items"]),
         (TASK, ROWS + "3,a,No\n4,b,No\n5,c,No\n", 0, ["task.yaml, line 5", "unbalanced", "80%"]),
+        (TASK.replace("choice\n", "Choice\n"), ROWS + "3,a\xa0b,No\n", 0, ["items.csv, line 4", "U+00A0"]),
         (TASK + '  c: "{{ claim * 10**9 }}"\n', ROWS, 1, ["over the limit of 100,000 characters"]),
         (TASK + "#" * 1_000_000, ROWS, 1, ["over the limit of 1 MB"]),
     ],

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
+from pydantic import BeforeValidator, Field, NonNegativeInt, StringConstraints, model_validator
 
 from grounded_bench import registry
 from grounded_bench.data.downloads import DataPath, Source
@@ -51,7 +51,7 @@ class ImageDownload(Schema):
 
 class TaskSpec(Schema):
     name: str = Field(pattern=r"^\w[\w.-]*$")
-    kind: str
+    kind: Annotated[str, StringConstraints(to_lower=True)]
     version: int = 1
     description: str = ""
     groups: Texts = Field(default_factory=list)
