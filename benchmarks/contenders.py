@@ -65,7 +65,10 @@ def lm_eval(work: Work, cases: Cases, batch_size: int) -> Timing:
     from lm_eval.api.instance import Instance
     from lm_eval.models.huggingface import HFLM
 
-    model = HFLM(work.pretrained, dtype=work.dtype, device=work.device, batch_size=batch_size)
+    from grounded_bench_lm_eval.bridge import weights_as_saved
+
+    with weights_as_saved():
+        model = HFLM(work.pretrained, dtype=work.dtype, device=work.device, batch_size=batch_size)
 
     def score(texts: Sequence[tuple[str, str]]) -> list[float]:
         instances = [Instance("loglikelihood", {}, pair, index) for index, pair in enumerate(texts)]

@@ -119,6 +119,7 @@ def test_compare_gives_the_difference_the_wins_and_a_verdict(contender, capsys):
         ({"num_fewshot": 1}, 0, "the second run is custom: num_fewshot=1"),
         ({"keys": {"version": 2}}, 1, "versions differ (1 and 2)"),
         ({"keys": {"gold": "Yes"}}, 1, "defined differently"),
+        ({"keys": {"gold": "Yes"}, "num_fewshot": 1}, 1, "defined differently"),
         ({"keys": {"prompts": {"p0": "Other: {{ claim }}"}}}, 1, "share no prompt"),
         ({"rows": 99}, 1, "data differs"),
         ({"replies": True}, 1, "read differently"),

@@ -29,7 +29,7 @@ COLOURS["prompts"] = {"a": "{{ thing }}: {{ blank }}", "b": "See {{ thing }}, so
 )
 def test_streamed_counts_equal_a_plain_count_wherever_the_chunks_end(tokens, chunk):
     text = " ".join(["blue", *tokens])
-    sentences = [each for part in re.split(r"[.?]|\n *\n", text.lower()) if (each := set(part.split()))]
+    sentences = [each for part in re.split(r"[.?\n]", text.lower()) if (each := set(part.split()))]
     with tempfile.NamedTemporaryFile() as file, patch.object(counts, "CHUNK", chunk):
         Path(file.name).write_text(text)
         found = counts.Counts([Path(file.name)], WORDS).pmi(WORDS, WORDS)

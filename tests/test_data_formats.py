@@ -98,6 +98,12 @@ def test_what_cannot_be_read_as_typed_names_its_place(tmp_path, ending, content,
         read(tmp_path, ending, content)
 
 
+def test_a_32_bit_float_keeps_its_short_form(tmp_path):
+    table = pyarrow.table({"claim": ["a", "b"], "n": pyarrow.array([0.1, None], "float32")})
+    parquet.write_table(table, file := io.BytesIO())
+    assert [row["n"] for row in read(tmp_path, "parquet", file.getvalue())] == ["0.1", ""]
+
+
 def test_a_sheet_can_be_named(tmp_path):
     assert read(tmp_path, "xlsx", workbook(ROWS[:2], ROWS), sheet="s1") == RECORDS
 

@@ -70,7 +70,29 @@ def test_the_installed_edition_outranks_a_commoner_one(contender):
     contender("a", 0.9)
     contender("b", 0.5)
     contender("c", 0.5, keys={"gold": "Yes"})
-    assert [name for name, place in places("tasks").items() if place == (1, 1)] == ["c"]
+    stale = "differs from the installed task in its"
+    assert places("tasks") == {"a": f"{stale} definition", "b": f"{stale} definition", "c": (1, 1)}
+    Path("tasks/quiz/items.csv").write_text("claim,answer\nNew,Yes\n")
+    assert places("tasks")["c"] == f"{stale} data"
+
+
+def test_a_sample_that_is_passed_off_as_whole_does_not_oust_a_whole_run(contender):
+    contender("whole", 0.6)
+    edit(contender("sample", 1, limit=10) / "results.json", lambda result: result.update(partial=[]))
+    assert places() == {"whole": (1, 1), "sample": "differs from the ranked runs in the task's items"}
+
+
+def test_other_weights_behind_the_same_arguments_are_another_model_and_links_are_followed(
+    contender, scripted
+):
+    scripted.arguments = lambda: {"adapter": "last"}
+    for weights in "ab":
+        scripted.identity = lambda weights=weights: {"files": weights * 64}
+        folder = contender("m", 0.7)
+    shutil.move(folder, "elsewhere")
+    folder.symlink_to(Path("elsewhere").resolve())
+    Path("results/loop").symlink_to(".")
+    assert places() == {"m (files=aaaaaaaaaa)": (1, 2), "m (files=bbbbbbbbbb)": (1, 2)}
 
 
 def test_the_newest_full_run_counts_and_other_options_make_another_model(contender, scripted):
@@ -137,6 +159,9 @@ def test_a_model_stands_beside_the_one_that_it_was_built_on(contender, scripted)
         ("results.json", lambda r: r.update(ci95=[0.7, 0.71]), "as the ci95"),
         ("results.json", lambda r: r["by_prompt"].pop("p0"), "as the by_prompt"),
         ("results.json", lambda r: r["prompts"].update(p0="nicer"), "not those that were run"),
+        ("results.json", lambda r: r.update(higher_is_better=False), "were changed"),
+        ("results.json", lambda r: r.update(task="implica"), "were changed"),
+        ("outcomes.json", lambda o: o.update(items=["x"] * 120), "two items have one id"),
         ("results.json", lambda r: r.pop("model"), "model: Field required"),
         ("results.json", lambda r: r.update(schema_version=99), "A newer release"),
         ("outcomes.json", lambda o: o["tables"][0]["values"].update(p0="1" * 120), "edited"),
@@ -192,6 +217,13 @@ def test_submit_copies_full_runs_without_their_text(contender, capsys):
     files = [path for path in Path("leaderboard/results").rglob("*") if path.is_file()]
     assert sorted(path.name for path in files) == sorted(FILES)
     assert not any(b"Secret" in path.read_bytes() for path in files)
+    assert main(["submit", "results"]) == 0
+    assert "Added" not in capsys.readouterr().out
+    for day, status, message in [("2000", 1, "a newer run"), ("2999", 0, f"Remove {files[0].parent}")]:
+        edit(contender("m", 0.2) / "results.json", lambda r, day=day: r["provenance"].update(created=day))
+        assert main(["submit", "results"]) == status
+        assert message in capsys.readouterr().out
+    assert len(list(Path("leaderboard/results").rglob("results.json"))) == 2
 
 
 def test_names_stay_text_in_every_export(contender):
@@ -226,5 +258,4 @@ def test_every_submitted_result_is_compact_sound_and_of_the_current_task():
     assert {path.name for path in SUBMITTED.rglob("*") if path.is_file()} == set(FILES)
     found = Standings.read([SUBMITTED], [])
     assert [(str(each.run.folder), each.reasons) for each in found.entries if not each.rank] == []
-    for each in found.entries:
-        assert each.result.provenance.task_sha256 == found.tasks[each.run.task].spec.sha256, each.run.folder
+    assert {each.run.task for each in found.entries} <= found.tasks.keys()

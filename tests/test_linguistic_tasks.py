@@ -114,7 +114,7 @@ def test_novel_word_tests_are_sorted_by_order_and_voice(published):
             "active",
         )
         assert item.tags["voice"] == "active" or re.search(
-            r"\b(was|were|is|be|been)(n't)?\b", item.values["sentence"].lower()
+            r"\b(was|were|is|be|been|get|gets|got|gotten)(n't)?\b", item.values["sentence"].lower()
         )
 
 

@@ -11,7 +11,7 @@ import tiny
 from grounded_bench import BenchError
 from grounded_bench.cli import main
 from grounded_bench.requests import Sentence
-from support import SMOL, answer, load, run, scores
+from support import FLAN, SMOL, answer, load, run, scores
 
 TASKS = {"implica_fresh": 3, "events_fresh": 4, "colors_fresh": 4}
 PROMPTS = {
@@ -77,8 +77,9 @@ def test_export_writes_a_task_per_distinct_prompt_and_skips_pictures(capsys):
     assert main(["export", "--tasks", "spatial_scenes"]) == 1
 
 
-def test_an_encoder_decoder_through_the_bridge(tiny_t5, make_task):
-    args = {"model_args": f"pretrained={tiny_t5}"}
+@pytest.mark.parametrize("own_head", [False, True])
+def test_an_encoder_decoder_through_the_bridge(tiny_t5, make_task, own_head):
+    args = {"model_args": f"pretrained={FLAN if own_head else tiny_t5}"}
     same(run(make_task(), "lm-eval", **args)[1], run(make_task(), **args)[1])
 
 

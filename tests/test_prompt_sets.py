@@ -57,6 +57,9 @@ def test_added_prompts_make_a_custom_result_beside_the_plain_one(scripted):
     assert list(custom["by_prompt"]) == [*plain["by_prompt"], "mine"]
     assert custom["folder"] != plain["folder"]
     assert custom["provenance"]["command"].endswith("--extra_prompts mine.yaml")
+    Path("mine.yaml").write_text("events_fresh: {a: b}\ncolors_frsh: {a: b}\n")
+    with pytest.raises(BenchError, match="Did you mean 'colors_fresh'"):
+        run("events_fresh", "scripted", extra_prompts="mine.yaml")
     Path("mine.yaml").write_text('events_fresh:\n  bare: "So {{ sentence }}"\n')
     with pytest.raises(BenchError, match="has a prompt called 'bare'"):
         run("events_fresh", "scripted", extra_prompts="mine.yaml")

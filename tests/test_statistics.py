@@ -164,9 +164,10 @@ def test_low_mass_on_the_answers_is_reported_per_prompt(make_task, scripted):
     assert result["warnings"][-1].endswith("understood: quoted (2.0%).")
 
 
-def test_a_prompt_that_never_shows_the_item_is_an_error(make_task, scripted):
-    with pytest.raises(BenchError, match="Prompt 'blind' gives this model the same text for every item"):
-        run(make_task(prompts={"plain": "{{ claim }}", "blind": "Yes or No?"}), "scripted")
+def test_a_prompt_that_shows_a_causal_model_nothing_of_the_item_is_an_error(make_task, tiny_gpt2):
+    task = make_task(kind="cloze", prompts={"late": "It is {{ blank }}: {{ claim }}"})
+    with pytest.raises(BenchError, match="Prompt 'late' gives this model the same text for every item"):
+        run(task, model_args={"pretrained": str(tiny_gpt2)})
 
 
 def test_statistics_can_be_recomputed_from_the_saved_samples(scripted, tmp_path):

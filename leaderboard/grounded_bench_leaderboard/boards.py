@@ -14,7 +14,7 @@ from grounded_bench.stats.comparison import Stability, rank_ranges, stability
 from grounded_bench.stats.summary import Figure
 from grounded_bench.stored import Run, read_runs
 from grounded_bench.tasks.catalog import Catalog
-from grounded_bench.tasks.spec import MetricSpec, TaskSpec
+from grounded_bench.tasks.spec import MetricSpec
 from grounded_bench.tasks.task import Task
 from grounded_bench_leaderboard.likeness import Reading, reasons_against
 from grounded_bench_leaderboard.models import Model, models_of
@@ -58,9 +58,9 @@ class Board:
     """People's level on the headline, or else on each metric that has one."""
 
     @classmethod
-    def of(cls, runs: Sequence[Run], models: Mapping[Run, Model], spec: TaskSpec | None) -> "Board":
+    def of(cls, runs: Sequence[Run], models: Mapping[Run, Model], task: Task | None) -> "Board":
         """`runs` are of one task and reading, oldest first. A model's newest run that can be ranked is."""
-        reasons = reasons_against(runs, spec)
+        reasons = reasons_against(runs, task)
         newest = {models[run]: run for run in runs if not reasons[run]}
         ranked = sorted(newest.values(), key=lambda run: (-_merit(run.result), models[run].label))
         upwards = not ranked or bool(ranked[0].result.higher_is_better)
@@ -71,7 +71,7 @@ class Board:
             for run in sorted(others, key=lambda run: -run.headline.values.size)
         ]
         first = entries[0].result
-        metrics: Mapping[str, MetricSpec | Figure] = spec.all_metrics if spec else first.metrics
+        metrics: Mapping[str, MetricSpec | Figure] = task.spec.all_metrics if task else first.metrics
         humans = {name: each.human for name, each in metrics.items() if each.human is not None}
         humans = {first.metric: humans[first.metric]} if first.metric in humans else humans
         return cls(runs[0].task, Reading.of(runs[0]), entries, humans)
@@ -96,6 +96,12 @@ class Board:
     @property
     def higher_is_better(self) -> bool:
         return self.entries[0].result.higher_is_better is not False
+
+    @cached_property
+    def caveat(self) -> str:
+        """Prompts that give a model the same text count once, so models may have different ones."""
+        differ = len({tuple(each.result.by_prompt) for each in self.ranked}) > 1
+        return "means are over each model's own prompts, and places over those that two share" * differ
 
     @cached_property
     def floor(self) -> float | None:
@@ -134,10 +140,7 @@ class Standings:
             except BenchError:
                 if any(task == name for task, _ in alike):  # A broken task matters only if it was run.
                     raise
-        self.boards = [
-            Board.of(alike[key], models, task.spec if (task := self.tasks.get(key[0])) else None)
-            for key in sorted(alike)
-        ]
+        self.boards = [Board.of(alike[key], models, self.tasks.get(key[0])) for key in sorted(alike)]
         self.entries = [each for board in self.boards for each in board.entries]
         self.models = sorted(set(models.values()), key=lambda model: (model.label.casefold(), model.slug))
 

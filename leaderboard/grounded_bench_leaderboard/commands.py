@@ -76,11 +76,14 @@ def plot(parser: Parser, words: Sequence[str]) -> None:
 def submit(parser: Parser, words: Sequence[str]) -> None:
     """Copy full runs, without any dataset text, to where a pull request can add them."""
     parser.flag("--output_path", "default: leaderboard/results", metavar="DIR", type=_path)
-    options, standings = _standings(parser, words)
+    options = _with_results(parser, words)
 
+    from grounded_bench.stored import read_runs
+    from grounded_bench.tasks.catalog import Catalog
     from grounded_bench_leaderboard.publishing import submitted
 
-    for line in submitted(standings.entries, options.get("output_path", Path("leaderboard/results"))):
+    runs, catalog = read_runs(options["results"]), Catalog(options.get("include_path", ()))
+    for line in submitted(runs, options.get("output_path", Path("leaderboard/results")), catalog):
         print(line)
 
 
@@ -88,15 +91,19 @@ def _path(given: str) -> Path:
     return Path(given).expanduser()
 
 
-def _standings(parser: Parser, words: Sequence[str]) -> tuple[dict[str, Any], Standings]:
+def _with_results(parser: Parser, words: Sequence[str]) -> dict[str, Any]:
     parser.positional("results", "DIR", "folders that hold results, at any depth", nargs="+")
     parser.include_path()
     options = parser.read(words)
+    return options | {"results": list(map(_path, options["results"]))}
+
+
+def _standings(parser: Parser, words: Sequence[str]) -> tuple[dict[str, Any], Standings]:
+    options = _with_results(parser, words)
 
     from grounded_bench_leaderboard.boards import Standings
 
-    paths = map(_path, options["results"])
-    return options, Standings.read(paths, options.get("include_path", ()), options.get("tasks"))
+    return options, Standings.read(options["results"], options.get("include_path", ()), options.get("tasks"))
 
 
 def _table_flags(parser: Parser, default: str) -> None:

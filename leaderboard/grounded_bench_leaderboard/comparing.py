@@ -50,7 +50,8 @@ class Comparison:
 
     def verdict(self, each: Difference) -> str:
         if each.winner is not None:
-            return f"{self.models[each.winner].label} is better"
+            same = self.models[0] == self.models[1]
+            return f"{'AB'[each.winner] if same else self.models[each.winner].label} is better"
         low, high = each.estimate.ci95
         return "no clear difference" + " once all the tasks are allowed for" * (low > 0 or high < 0)
 
@@ -76,7 +77,9 @@ def beside_their_bases(standings: Standings) -> Iterator[Comparison]:
         if board.ranked and not board.reading.blind
         if PICTURES not in board.ranked[0].result.provenance.data_sha256
     ]
-    for model, base in product([each for each in standings.models if each.built_on], standings.models):
+    for model, base in product(
+        [each for each in standings.models if each.built_on and each.sees], standings.models
+    ):
         if base != model and base.name.casefold() in map(str.casefold, model.built_on):
             sides = [[e.run for b in text_only if (e := b.by_model.get(m)) and e.rank] for m in (model, base)]
             if (found := compare_runs((model, base), *sides)).differences:
@@ -128,9 +131,16 @@ def _shared(a: Run, b: Run) -> tuple[Outcomes, Outcomes]:
     if (versions := [each.provenance.task_version for each in (one, other)])[0] != versions[1]:
         raise BenchError(f"the task's versions differ ({versions[0]} and {versions[1]})")
     changed = one.custom != other.custom  # The notes then say what differs.
-    if one.metric != other.metric or (
-        one.provenance.task_sha256 != other.provenance.task_sha256 and not changed
-    ):
+    definitions = {
+        (
+            each.metric,
+            each.higher_is_better,
+            each.provenance.unchanged_task_sha256,
+            changed or each.provenance.task_sha256,
+        )
+        for each in (one, other)
+    }
+    if len(definitions) > 1:
         raise BenchError("the task was defined differently")
     same_items = a.headline.items == b.headline.items
     data = [

@@ -15,7 +15,7 @@ _TEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
     **{sign: f"{{{sign}}}" for sign in "[]*`"},  # After a row's end or a `!`, they would mean something.
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\N{EN DASH}": "--"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
 }
 
 
@@ -31,6 +31,11 @@ def written(table: Table, form: str) -> str:
     if form not in writers:
         raise unknown("format", form, writers)
     return writers[form](table)
+
+
+def one_line(text: str) -> str:
+    """With single spaces, and no control characters."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", " ".join(text.split()))
 
 
 def _json(table: Table) -> str:
@@ -65,7 +70,7 @@ def _grid(table: Table) -> tuple[list[list[str]], list[bool]]:
         for row in table.shown
     ]
     numeric = [not any(isinstance(row[name], str) for row in table.shown) for name in columns]
-    return [[" ".join(cell.split()) for cell in row] for row in [columns, *rows]], numeric
+    return [list(map(one_line, row)) for row in [columns, *rows]], numeric
 
 
 def _markdown(table: Table) -> str:
@@ -77,8 +82,14 @@ def _markdown(table: Table) -> str:
 
 
 def _latex(table: Table) -> str:
-    grid, numeric = _grid(table)
-    header, *rows = (" & ".join(cell.translate(str.maketrans(_TEX)) for cell in row) + r" \\" for row in grid)
+    (grid, numeric), escapes = _grid(table), str.maketrans(_TEX)
+    header, *rows = (
+        " & ".join(
+            re.sub("-(?=-)", "-{}", cell.translate(escapes)).replace("\N{EN DASH}", "--") for cell in row
+        )
+        + r" \\"
+        for row in grid
+    )
     layout = "".join("r" if right else "l" for right in numeric)
     lines = [r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{layout}}}", r"\toprule", header]
     return "\n".join([*lines, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])

@@ -1,12 +1,14 @@
 """Which runs may be ranked together: the same reading of answers, on the same edition of a task."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from grounded_bench import registry
 from grounded_bench.hashing import hash_json
 from grounded_bench.stored import Run
 from grounded_bench.tasks.spec import TaskSpec
+from grounded_bench.tasks.task import Task
 
 
 class Reading(NamedTuple):
@@ -42,28 +44,46 @@ class Edition(NamedTuple):
         )
 
 
-def reasons_against(runs: Sequence[Run], spec: TaskSpec | None) -> dict[Run, list[str]]:
-    """Why each of these runs of one task cannot be ranked. `spec` is the installed task, if there is one.
+def reasons_against(runs: Sequence[Run], task: Task | None) -> dict[Run, list[str]]:
+    """Why each of these runs of one task cannot be ranked. `task` is the installed one, if there is one.
 
-    The edition that counts is the installed one, or else the one of the highest version that most runs have.
+    Among the editions that it leaves, the commonest of the highest version counts.
     """
-    reasons = {run: flaws_of(run) for run in runs}
+    hashes = task.known_hashes() if task else {}
+    reasons = {run: flaws_of(run) or (_outdated(run, task.spec, hashes) if task else []) for run in runs}
     editions = {run: Edition.of(run) for run in runs if not reasons[run]}
     if not editions:
         return reasons
-    counts = Counter(editions.values())
-    newest = {edition: run.result.provenance.created for run, edition in editions.items()}
-    version = spec.version if spec else max(counts).version
-    installed = (spec.sha256, hash_json([spec.prompts, spec.answer_words])) if spec else None
-    chosen = max(counts, key=lambda e: (e.version == version, e[1:3] == installed, counts[e], newest[e], e))
+    counts, alike = Counter(editions.values()), Counter(edition[:-1] for edition in editions.values())
+    # Editions that differ in their items alone cannot all be whole, so there the largest is believed.
+    merits = {
+        edition: (edition.version, alike[edition[:-1]], run.result.n_items, counts[edition], place)
+        for place, (run, edition) in enumerate(editions.items())
+    }
+    chosen = max(merits, key=merits.__getitem__)
     for run, edition in editions.items():
-        if edition.version != version:
-            reasons[run] = [f"task version {edition.version}, and not {version}"]
+        if edition.version != chosen.version:
+            reasons[run] = [f"task version {edition.version}, and not {chosen.version}"]
         elif differing := [
             name for name in Edition._fields if getattr(edition, name) != getattr(chosen, name)
         ]:
             reasons[run] = [f"differs from the ranked runs in the task's {' and '.join(differing)}"]
     return reasons
+
+
+def _outdated(run: Run, spec: TaskSpec, hashes: Mapping[str, str]) -> list[str]:
+    made, (name, headline) = run.result.provenance, next(iter(spec.all_metrics.items()))
+    if made.task_version != spec.version:
+        return [f"task version {made.task_version}, and not {spec.version}"]
+    agrees = {
+        "definition": made.task_sha256 == spec.sha256,
+        "metric": (run.result.metric, run.result.higher_is_better)
+        == (name, registry.metric(headline.use).higher_is_better),
+        "prompts": made.prompts_sha256 == hash_json([spec.prompts, spec.answer_words]),
+        "data": hashes.items() <= made.data_sha256.items(),
+    }
+    differing = " and ".join(part for part, same in agrees.items() if not same)
+    return [f"differs from the installed task in its {differing}"] if differing else []
 
 
 def flaws_of(run: Run) -> list[str]:

@@ -17,6 +17,7 @@ class Model:
     slug: str
     family: str
     parameters: int | None
+    sees: bool
     built_on: tuple[str, ...]
 
 
@@ -35,7 +36,9 @@ def models_of(runs: Sequence[Run]) -> dict[Run, Model]:
     for name, variants in namesakes.items():
         settings = [_settings(group[0]) for group in variants.values()]
         for (key, group), own in zip(variants.items(), settings, strict=True):
-            apart = [f"{k}={v[:24]}" for k, v in own.items() if any(each.get(k) != v for each in settings)]
+            apart = [
+                f"{k}={_shortened(v)}" for k, v in own.items() if any(each.get(k) != v for each in settings)
+            ]
             scoring = {k: v for run in group for k, v in run.result.provenance.scoring.items()}
             sees = "family" in scoring and group[0].result.sees  # For an API, it is only assumed.
             size = scoring.get("parameters", "")
@@ -45,21 +48,26 @@ def models_of(runs: Sequence[Run]) -> dict[Run, Model]:
                 slug=slug_of(name, key),
                 family="vision-language" if sees else scoring.get("family", own["backend"]),
                 parameters=int(size) if re.fullmatch("[0-9]{1,15}", size) else None,
+                sees=group[0].result.sees,
                 built_on=tuple(sorted({base for run in group for base in run.result.built_on})),
             )
             found |= dict.fromkeys(group, model)
     return found
 
 
+def _shortened(value: str) -> str:
+    return re.sub("([0-9a-f]{10})[0-9a-f]{30,}", r"\1", value)
+
+
 def _settings(run: Run) -> dict[str, str]:
-    """A backend that names no arguments is known by its identity."""
+    """Where a backend names its arguments, they stand for options that may be for speed, or for one task."""
     made = run.result.provenance
+    ignored = {"libraries", *(("options", "method") if made.arguments else ())}
     settings = {
         "backend": made.backend,
-        **(made.arguments or made.model),
-        "revision": made.model.get("revision"),
+        **{key: value for key, value in made.model.items() if key not in ignored},
+        **made.arguments,
         "served_model": made.scoring.get("served_model"),
-        "libraries": None,
     }
     return {
         key: value if isinstance(value, str) else json.dumps(value, sort_keys=True)

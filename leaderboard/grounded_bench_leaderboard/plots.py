@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from grounded_bench.errors import BenchError
 from grounded_bench_leaderboard.boards import Board
+from grounded_bench_leaderboard.formats import one_line
 
 UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".png": {}}
 ROW_INCHES, SPARE_ROWS = 0.3, 3
@@ -47,11 +48,16 @@ def _draw(panel: Axes, board: Board) -> None:
         if value is not None:
             panel.axvline(value, color="0.3", ls=dashes, lw=1, label=name)
     names = [
-        f"{each.model.label}\n{each.result.method}, {'rank ' * bool(each.rank)}{each.place}"
+        "\n".join(
+            map(
+                one_line, [each.model.label, f"{each.result.method}, {'rank ' * bool(each.rank)}{each.place}"]
+            )
+        )
         for each in entries
     ]
     panel.set_yticks(range(len(entries)), names, fontsize=7)
     panel.set_ylim(len(entries) - 0.5, -0.5)
     panel.set_title(f"{board.task} ({board.reading})", loc="left", fontsize=10)
-    panel.set_xlabel(board.metric + " (lower is better)" * (not board.higher_is_better))
+    direction = " (lower is better)" * (not board.higher_is_better)
+    panel.set_xlabel(board.metric + direction + f"\n({board.caveat})" * bool(board.caveat))
     panel.spines[["top", "right"]].set_visible(False)

@@ -6,8 +6,9 @@ from pathlib import Path
 from grounded_bench.errors import BenchError
 from grounded_bench.folders import require_writable, write_atomically
 from grounded_bench.hashing import hash_json
-from grounded_bench.stored import FILES
-from grounded_bench_leaderboard.boards import Entry
+from grounded_bench.stored import FILES, Run, read_runs
+from grounded_bench.tasks.catalog import Catalog
+from grounded_bench_leaderboard.boards import Standings
 from grounded_bench_leaderboard.models import slug_of
 
 MANIFEST = ".grounded-bench-site"
@@ -37,17 +38,27 @@ def publish(files: Mapping[str, str], site: Path) -> None:
     write_atomically(manifest, ["\n".join(sorted(files)).encode()])
 
 
-def submitted(entries: Sequence[Entry], output: Path) -> Iterator[str]:
-    """Copy the runs that would be ranked, and yield a line about each run."""
+def submitted(runs: Sequence[Run], output: Path, catalog: Catalog) -> Iterator[str]:
+    """Copy the runs that would be ranked among those already there, and yield a line about each."""
+    there = read_runs([output]) if any(output.rglob(FILES[0])) else []
+    entries = Standings([*runs, *there], catalog).entries
     for entry in entries:
+        if entry.run in there:
+            continue
         if not entry.rank:
             yield f"Left out {entry.run.folder}: {'; '.join(entry.reasons)}."
             continue
         result = entry.result
-        folder = output / entry.model.slug / f"{slug_of(result.task)}-{hash_json(result.folder)[:8]}"
-        require_writable(folder, "output folder")
+        key = hash_json([result.folder, result.provenance.created, result.mean])[:8]
+        require_writable(
+            folder := output / entry.model.slug / f"{slug_of(result.task)}-{key}", "output folder"
+        )
         for name in reversed(FILES):
             write_atomically(folder / name, [(entry.run.folder / name).read_bytes()])
         yield f"Added {folder}"
-    if not any(entry.rank for entry in entries):
-        raise BenchError("None of these runs can be ranked, so none was added.")
+    for entry in entries:
+        if entry.run in there and not entry.rank:
+            yield f"Remove {entry.run.folder} in your pull request: {'; '.join(entry.reasons)}."
+    given = {run.result.model_dump_json() for run in runs}
+    if not any(entry.rank and entry.result.model_dump_json() in given for entry in entries):
+        raise BenchError("None of these runs would be ranked, so none was added.")

@@ -44,7 +44,7 @@ def results_table(standings: Standings) -> Table:
                 | {"task": result.task + ranking, "items": result.n_items, "prompts": len(result.by_prompt)}
                 | {"mean": result.mean, "95% interval": interval(result.ci95)}
                 | spread
-                | {"rank": entry.place, "note": note}
+                | {"rank": entry.place, "note": note or board.caveat}
             )
     return Table(records, shown)
 

@@ -18,7 +18,7 @@ CHUNK = 1 << 20
 WINDOW = 50
 """A longer sentence is counted in pieces of this many words."""
 _WORD = r"[^\W_]+"
-_WORD_OR_STOP = re.compile(rf"{_WORD}|[.!?]|\n[^\S\n]*\n")
+_WORD_OR_STOP = re.compile(rf"{_WORD}|[.!?\n]")
 _LAST_WORD = re.compile(r"\S\s+\S*\Z")
 _STOP, _OTHER = -2, -1
 
@@ -28,7 +28,7 @@ def words_of(text: str) -> list[str]:
 
 
 class Counts:
-    """A sentence ends at a full stop, a question or exclamation mark, or an empty line."""
+    """A sentence ends at a full stop, a question or exclamation mark, or the end of its line."""
 
     def __init__(self, files: Sequence[Path], words: Collection[str]) -> None:
         self._index = {word: place for place, word in enumerate(words)}

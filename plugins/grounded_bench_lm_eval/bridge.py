@@ -6,13 +6,16 @@ Otherwise the texts go to lm-eval, which tokenizes them by its own.
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
 from functools import cached_property
 from typing import Any
+from unittest.mock import patch
 
 import lm_eval.models  # noqa: F401  (registers the model classes)
 from lm_eval.api.instance import Instance
 from lm_eval.api.registry import get_model, model_registry
 from lm_eval.utils import handle_arg_string
+from transformers import PreTrainedModel
 
 from grounded_bench.backend import BackendSettings
 from grounded_bench.errors import BenchError, first_line, unknown
@@ -38,6 +41,17 @@ CHUNK = 256
 """Requests per call, and so per write to the cache."""
 DEFAULT_BATCH = 8
 LANGUAGE_HEADS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
+
+
+def weights_as_saved() -> AbstractContextManager[Any]:
+    """lm-eval calls a bare `tie_weights()` after loading, which replaces the head of models such as flan-t5.
+
+    transformers' own calls, which all have arguments, still go through.
+    """
+    tie = PreTrainedModel.tie_weights
+    return patch.object(
+        PreTrainedModel, "tie_weights", lambda model, *a, **k: (a or k) and tie(model, *a, **k)
+    )
 
 
 class Bridge:
@@ -79,9 +93,10 @@ class Bridge:
         shared = {"batch_size": self._settings.batch_size or DEFAULT_BATCH, "device": device}
         logging.getLogger("lm_eval").setLevel(logging.ERROR)
         try:
-            return self._class.create_from_arg_obj(
-                self._args, {k: v for k, v in shared.items() if k not in self._args}
-            )
+            with weights_as_saved():
+                return self._class.create_from_arg_obj(
+                    self._args, {k: v for k, v in shared.items() if k not in self._args}
+                )
         except Exception as error:  # Each class fails in its own way.
             raise BenchError(f"Cannot load lm-eval's {self._name}: {first_line(error)}") from None
 

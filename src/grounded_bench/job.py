@@ -23,7 +23,7 @@ from grounded_bench.samples import Sample, grade, grouped, merge_same_prompts
 from grounded_bench.stats.diagnostics import diagnose
 from grounded_bench.stats.outcomes import Outcomes
 from grounded_bench.stats.summary import Summariser
-from grounded_bench.tasks.advice import advice
+from grounded_bench.tasks.advice import advice, contradictions
 from grounded_bench.tasks.changes import Changes
 from grounded_bench.tasks.conditions import present
 from grounded_bench.tasks.examples import Examples
@@ -85,6 +85,7 @@ class Job:
             self._partial.append(f"{len(prompts)} of {len(task.spec.prompts)} prompts")
         self._views = [(item, views[item.id]) for item in chosen]
         self._ask(task.kind)
+        self.advice += contradictions(task, self.trials)
 
     def _ask(self, kind: Kind) -> None:
         self._kind, prompts, task = kind, list(self._prompts), self.task
@@ -205,6 +206,7 @@ class Job:
             merged_prompts=merged,
             provenance=Provenance(
                 **dict(settings),
+                unchanged_task_sha256=(Task(self.task.file).spec if self._custom else spec).sha256,
                 arguments=model.arguments(),
                 command=self._command(settings.backend, model.arguments(), settings.conditions),
                 scoring={key: ", ".join(sorted(values)) for key, values in sorted(details.items())},

@@ -53,6 +53,8 @@ class OutcomeFile(BaseModel):
     def read(self) -> dict[Key, Outcomes]:
         """A table that does not hold together raises ValueError or IndexError."""
         figures: dict[Key, Outcomes] = {}
+        if len(set(self.items)) < len(self.items):
+            raise ValueError("two items have one id")
         for table in self.tables:
             values = np.column_stack([_read(column) for column in table.values.values()])
             count = len(values)

@@ -38,6 +38,8 @@ class Settings(BaseModel):
 
 
 class Provenance(Settings):
+    unchanged_task_sha256: str
+    """As `task_sha256` would be without the changes that make a run custom."""
     arguments: dict[str, Any]
     command: str
     scoring: dict[str, str]

@@ -113,7 +113,7 @@ class _Run:
         self, catalog: Catalog, wanted: Sequence[str] | None
     ) -> list[tuple[Task, list[str], list[str]]]:
         """The tasks to run, each with its prompts and the ways in which it is custom."""
-        tasks = self.scope.changes.apply(catalog.resolve(self.named))
+        tasks = self.scope.changes.apply(catalog, self.named)
         known = {name for task, _ in tasks for name in task.spec.prompts}
         if absent := [name for name in wanted or () if name not in known]:
             raise unknown("prompt", absent[0], known)

@@ -1,7 +1,8 @@
 """Reading saved results. Every figure is computed again from the outcomes, so an edited one is caught."""
 
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from pydantic import ValidationError
 from grounded_bench.errors import BenchError, each_checked, first_line
 from grounded_bench.hashing import hash_json
 from grounded_bench.outcome_files import OutcomeFile
-from grounded_bench.results import SCHEMA_VERSION, Result
+from grounded_bench.results import SCHEMA_VERSION, Result, Settings, folder_for
 from grounded_bench.stats.outcomes import Estimate, Outcomes
 from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
 
@@ -40,10 +41,21 @@ def read_runs(paths: Iterable[Path]) -> list[Run]:
     folders: dict[Path, Path] = {}
     for path in paths:
         root = path.parent if path.name in FILES and path.is_file() else path
-        if not (found := sorted({file.parent for name in FILES for file in root.rglob(name)})):
+        if not (found := sorted(_folders_under(root))):
             raise BenchError(f"{path} holds no results." if path.exists() else f"{path} does not exist.")
         folders |= {folder.resolve(): folder for folder in found}
     return each_checked(read_run, folders.values())
+
+
+def _folders_under(root: Path) -> Iterator[Path]:
+    """Links are followed, so that no result is left out in silence."""
+    seen = set()
+    for folder, below, files in os.walk(root, followlinks=True):
+        if (real := Path(folder).resolve()) in seen:
+            below.clear()
+        elif not {*files}.isdisjoint(FILES):
+            yield Path(folder)
+        seen.add(real)
 
 
 def read_run(folder: Path) -> Run:
@@ -77,6 +89,13 @@ def read_run(folder: Path) -> Run:
         result.by_prompt.keys() <= result.prompts.keys()
     ):
         raise BenchError(f"{folder} is damaged or edited: its prompts are not those that were run.")
+    settings = Settings.model_validate(result.provenance.model_dump())
+    direction = getattr(result.metrics.get(result.metric), "higher_is_better", "none")
+    if (
+        result.folder != folder_for(result.task, result.model, settings)
+        or result.higher_is_better != direction
+    ):
+        raise BenchError(f"{folder} is damaged or edited: its task, model, metric or settings were changed.")
     return Run(folder, result, headline)
 
 

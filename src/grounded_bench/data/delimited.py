@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from grounded_bench import limits
-from grounded_bench.data.rows import Row, Wanted, read_text
+from grounded_bench.data.rows import Row, Wanted, read_text, repeats
 from grounded_bench.errors import BenchError
 
 SEPARATORS = ",\t;|"
@@ -23,17 +23,20 @@ def read(path: Path, wanted: Wanted) -> Iterator[Row]:
         header = [cell.strip() for cell in next(islice(reader, skip, None), [])]
         places = wanted.locate(header, f"{path}, line {max(reader.line_num, 1)}")
         width = max((index + 1 for index, name in enumerate(header) if name), default=0)
+        first_length = 0
         for raw in reader:
             cells = [cell.strip() for cell in raw]
-            if not any(cells) or cells == header:
+            if not any(cells) or repeats(cells, header):
                 continue
-            origin = f"{path}, line {reader.line_num}"
-            if len(cells) < width or any(cells[width:]):
+            origin, length = f"{path}, line {reader.line_num}", max(len(cells), len(header))
+            # Empty cells past the header are harmless only if every row has them.
+            if len(cells) < width or any(cells[width:]) or length != (first_length := first_length or length):
                 raise BenchError(
-                    f"{origin}: {len(cells)} cells under a header of {width}. "
-                    f"A cell that contains {separator!r} needs double quotes around it."
+                    f"{origin}: {len(cells)} cells under a header of {width}"
+                    + f", where the first row has {first_length}" * (first_length > len(header))
+                    + f". A cell that contains {separator!r} needs double quotes around it."
                 )
-            if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+            if any("\n" in cell and _holds_rows(cell, separator, width) for cell in cells):
                 raise BenchError(f"{origin}: a quotation mark has joined several rows into one cell.")
             yield Row({column: cells[place] for column, place in places.items()}, origin)
     except csv.Error as error:
@@ -43,6 +46,14 @@ def read(path: Path, wanted: Wanted) -> Iterator[Row]:
             else error
         )
         raise BenchError(f"{path}, line {reader.line_num}: {cause}. Check the quotation marks.") from None
+
+
+def _holds_rows(cell: str, separator: str, width: int) -> bool:
+    """In prose, a space follows a comma."""
+    inner = cell.split("\n")[1:-1]
+    if separator == "\t" or width == 1 or not inner:
+        return separator == "\t" and separator in cell
+    return all(line.count(separator) == width - 1 and f"{separator} " not in line for line in inner)
 
 
 def _find_header(lines: io.StringIO, wanted: Wanted) -> tuple[str, int]:

@@ -36,10 +36,17 @@ def read_parquet(path: Path, wanted: Wanted) -> Iterator[Row]:
         require_few(path, about.num_rows)
         require_small(path, sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
         columns = [names[place] for place in wanted.locate(names, str(path)).values()]
-        records = (each for batch in file.iter_batches(columns=columns) for each in batch.to_pylist())
+        batches = map(_widened, file.iter_batches(columns=columns))
+        records = (each for batch in batches for each in batch.to_pylist())
         yield from _rows(((f"{path}, row {n}", each) for n, each in enumerate(records, 1)), wanted)
     except pyarrow.ArrowException as error:
         raise BenchError(f"Cannot read {path} as Parquet: {first_line(error)}") from None
+
+
+def _widened(batch: Any) -> Any:
+    """A 32-bit 0.1 goes by way of its text, or it would come out as 0.10000000149."""
+    columns = [each.cast("string").cast("double") if each.type == "float" else each for each in batch.columns]
+    return batch.from_arrays(columns, batch.schema.names)
 
 
 def _parsed(text: str, path: Path, line: int) -> Any:

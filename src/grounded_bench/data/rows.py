@@ -65,6 +65,13 @@ def _key(name: str) -> str:
     return re.sub(r"\W+", "_", name.strip()).casefold()
 
 
+def repeats(cells: Sequence[str], header: Sequence[str]) -> bool:
+    """Whether a row is the header again, as where two files were joined."""
+    return len(cells) == len(header) and all(
+        cell.lstrip("\ufeff").casefold() == name.casefold() for cell, name in zip(cells, header, strict=True)
+    )
+
+
 def require_small(path: Path, size: int) -> None:
     if size > limits.DATA_FILE_BYTES:
         raise BenchError(f"{path} is over the limit of {limits.DATA_FILE_BYTES // 10**6} MB of data.")

@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from grounded_bench.data.rows import Row, Wanted, require_small
+from grounded_bench.data.rows import Row, Wanted, repeats, require_small
 from grounded_bench.errors import BenchError, first_line, unknown
 
 ADVICE = "Format the column as Text and type it again, or save the sheet as CSV UTF-8."
@@ -61,7 +61,11 @@ def _rows(place: str, values: Any, formulas: Any, skip: int, wanted: Wanted) -> 
         texts, origin = _texts(cells), f"{place}, row {number}"
         if number == skip + 1:
             header, columns = texts, wanted.locate(texts, origin)
-        elif number > skip and texts != header and (any(texts) or any(c.data_type == "f" for c in written)):
+        elif (
+            number > skip
+            and not repeats(texts, header)
+            and (any(texts) or any(c.data_type == "f" for c in written))
+        ):
             found = {
                 name: _as_typed(cells[at], written[at], f"{origin}: {name!r}") if at < len(cells) else ""
                 for name, at in columns.items()

@@ -4,14 +4,19 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from grounded_bench.errors import BenchError
+from grounded_bench.requests import readable
 from grounded_bench.tasks.items import Item
-from grounded_bench.tasks.task import Task
+from grounded_bench.tasks.spec import DEFAULT_CONDITION
+from grounded_bench.tasks.task import Task, Trial
 
 FEWEST_PROMPTS = 4
 IMBALANCE = 0.15
 """How far above an even share the commonest answer may be."""
 INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xa0\xad\u200b\ufeff]")
 """Control codes, no-break and zero-width spaces, and soft hyphens: pasted text often has them."""
+MISREAD = re.compile(r"\ufffd|[ÂÃ][\x80-\xbf]|â€")
+"""What is left of UTF-8 that some program once read in another encoding."""
 
 
 def advice(task: Task, items: Sequence[Item]) -> Iterator[str]:
@@ -21,12 +26,13 @@ def advice(task: Task, items: Sequence[Item]) -> Iterator[str]:
             f"{task.file.at('prompts')}: too few prompts ({len(spec.prompts)}). "
             f"It takes at least {FEWEST_PROMPTS} to see how far the wording moves a score."
         )
-    texts = ((item, cell) for item in items for cell in item.values.values() if isinstance(cell, str))
-    if odd := [(item, found[0]) for item, cell in texts if (found := INVISIBLE.search(cell))]:
-        yield (
-            f"{odd[0][0].origin}: the invisible character U+{ord(odd[0][1]):04X} goes to the model as it is, "
-            f"and changes its tokens. Cells with such characters: {len(odd)}."
-        )
+    for name, words in spec.answer_words.items():
+        if not any(word in str(spec.prompts[name]) for word in words):
+            yield f"{task.file.at('answer_words')}: prompt {name!r} names none of {words}."
+    for pattern, fault in [(INVISIBLE, "is an invisible character"), (MISREAD, "looks wrongly encoded")]:
+        texts = ((item, cell) for item in items for cell in item.values.values() if isinstance(cell, str))
+        if odd := [(item.origin, found[0]) for item, cell in texts if (found := pattern.search(cell))]:
+            yield f"{odd[0][0]}: {odd[0][1]!r} {fault}, and reaches the model. Such cells: {len(odd)}."
     headline = next(iter(spec.all_metrics.values()))
     if spec.choices and headline.use == "accuracy" and "balance" not in headline.options:
         [(golds, count)] = Counter(task.kind.label(spec, item.values) for item in items).most_common(1)
@@ -35,3 +41,23 @@ def advice(task: Task, items: Sequence[Item]) -> Iterator[str]:
                 f"{task.file.at('gold')}: unbalanced labels. Always answering {', '.join(golds)!r} gets "
                 f"{count / len(items):.0%}. Add items, or make the headline {{options: {{balance: gold}}}}."
             )
+
+
+def contradictions(task: Task, trials: Sequence[Trial]) -> Iterator[str]:
+    """Items that are asked alike and have other golds. A prompt that asks all items alike is an error."""
+    groups: dict[tuple[str, str | None], list[Trial]] = {}
+    for trial in trials:
+        if trial.condition == DEFAULT_CONDITION:
+            groups.setdefault((trial.prompt, trial.question), []).append(trial)
+    warned = False
+    for (prompt, _), group in groups.items():
+        firsts = {trial.asked.requests: trial for trial in reversed(group)}
+        clash = next((t for t in group if firsts[t.asked.requests].asked.gold != t.asked.gold), None)
+        if clash and len(firsts) == 1:
+            raise BenchError(
+                f"{task.file.at('prompts', prompt)}: prompt {prompt!r} is the same text for every item: "
+                f"{readable(clash.asked.requests[0])!r}. It must name a column, as in {{{{ claim }}}}."
+            )
+        if clash and not warned:
+            first, warned = firsts[clash.asked.requests].item, True
+            yield f"{clash.item.origin}: under {prompt!r}, the same as {first.origin}, whose gold differs."

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from grounded_bench.errors import BenchError, blamed_on, unknown
-from grounded_bench.tasks.files import TaskFile, read_yaml
+from grounded_bench.tasks.catalog import Catalog
+from grounded_bench.tasks.files import read_yaml
 from grounded_bench.tasks.task import Task
 
 
@@ -16,14 +17,16 @@ class Changes:
     num_fewshot: int | None = None
     task_args: Mapping[str, str] = field(default_factory=dict)
 
-    def apply(self, files: Sequence[TaskFile]) -> list[tuple[Task, list[str]]]:
+    def apply(self, catalog: Catalog, names: Sequence[str]) -> list[tuple[Task, list[str]]]:
         """Each task, and how it differs from the one in its file."""
-        plain = {file.name: Task(file) for file in files}
+        plain = {file.name: Task(file) for file in catalog.resolve(names)}
         extra = read_yaml(self.extra_prompts) if self.extra_prompts else {}
         if self.extra_prompts and not (extra and all(isinstance(each, dict) for each in extra.values())):
             raise BenchError(f"{self.extra_prompts} must map each task's name to its new prompts, by name.")
+        if absent := extra.keys() - catalog.tasks.keys():
+            raise BenchError(f"{self.extra_prompts}: {unknown('task', min(absent), catalog.tasks)}")
         if extra and not extra.keys() & plain.keys():
-            raise BenchError(f"{self.extra_prompts}: {unknown('task', min(extra), plain)}")
+            raise BenchError(f"{self.extra_prompts} has prompts for none of the tasks in --tasks.")
         known = {name for task in plain.values() for name in task.spec.parameters}
         if absent := self.task_args.keys() - known:
             raise BenchError(f"--task_args: {unknown('key', min(absent), known)}")

@@ -22,20 +22,22 @@ class Examples:
     """
 
     def __init__(self, items: Sequence[Item], count: int, seed: int, ask: Ask) -> None:
+        if count >= len(items):
+            raise BenchError(f"There are too few other items to give each {count} examples.")
         self._order, self._count, self._seed = dealt(items, f"examples {seed}"), count, seed
         self._ask = cache(lambda place, prompt, question: ask(self._order[place], prompt, question))
         self._text = cache(self._written)
 
     def before(self, trial: Trial) -> Trial:
         [request] = trial.asked.requests
-        first = range(min(self._count, len(self._order)))
+        first = range(self._count)
 
         def fair(place: int) -> bool:
             shown = self._ask(place, trial.prompt, trial.question).requests[0].text
             return self._order[place].cluster != trial.item.cluster and shown != request.text
 
         places = list(filter(fair, first))
-        for gone in sorted({*range(self._count)} - {*places}):
+        for gone in sorted({*first} - {*places}):
             spare = range(self._count, len(self._order))
             alike = (p for p in spare if self._order[p].label == self._order[gone].label)
             found = (p for pool in (alike, spare) for p in pool if p not in places and fair(p))

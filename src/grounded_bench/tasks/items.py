@@ -58,7 +58,7 @@ def read_items(spec: TaskSpec, files: Sequence[Path], file: TaskFile) -> list[It
 def _rows(spec: TaskSpec, files: Sequence[Path], columns: set[str]) -> Iterator[Row]:
     if not spec.loader:
         for file in files:
-            yield from read_table(file, columns, optional=["id"], sheet=spec.sheet)
+            yield from read_table(file, columns, optional=["id", *spec.parts], sheet=spec.sheet)
         return
     load = registry.loader(spec.loader)
     try:
@@ -99,6 +99,8 @@ def _columns(spec: TaskSpec, file: TaskFile) -> dict[str, Keys]:
 
 def _item(spec: TaskSpec, row: Row, number: int) -> Item:
     for name, cell in row.values.items():
+        if name in spec.parts:
+            raise BenchError(f"{name!r} names both a column and one of the `parts`.")
         if isinstance(cell, str) and len(cell) > limits.TEXT_LENGTH:
             raise BenchError(f"{name!r} is over the limit of {limits.TEXT_LENGTH:,} characters.")
         if isinstance(cell, str) and MARKERS.search(cell):

@@ -33,7 +33,7 @@ def multiplied(spec: TaskSpec, file: TaskFile) -> TaskSpec:
     for part in spec.parts:
         if not any(f"{{{{{part}}}}}" in repr(each).replace(" ", "") for each in (spec.prompts, spec.parts)):
             raise BenchError(f"{file.at('parts', part)}: no prompt uses the part {part!r}.")
-    return spec.model_copy(update={"prompts": prompts, "answer_words": words, "parts": {}})
+    return spec.model_copy(update={"prompts": prompts, "answer_words": words})
 
 
 def _wordings(

@@ -44,8 +44,11 @@ class RankingKind(Kind):
 
     def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
         candidates, relevant = view.values["candidates"], view.values["relevant"]
-        if isinstance(candidates, str) or not relevant or not {*relevant} <= {*candidates}:
-            raise BenchError("`candidates` must be a list, and `relevant` a list of some of them.")
+        listed = not isinstance(candidates, str) and all(
+            isinstance(each, str) for each in [*candidates, *relevant]
+        )
+        if not (listed and relevant and {*relevant} <= {*candidates}):
+            raise BenchError("`candidates` must be a list of texts, and `relevant` a list of some of them.")
         request = Similarity(_carrier(template, view), str(view.values["query"]), tuple(candidates))
         marks = [candidate in relevant for candidate in candidates]
         return [Question((request,), request.others, None, value=partial(average_precision, marks))]

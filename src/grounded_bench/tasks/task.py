@@ -6,6 +6,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from grounded_bench.data.downloads import Download
 from grounded_bench.errors import BenchError, blamed_on
 from grounded_bench.hashing import hash_file
 from grounded_bench.requests import Choice, readable
@@ -51,6 +52,12 @@ class Task:
             name: path for name, value in self.spec.parameters.items() if (path := Path(value)).is_file()
         }
         return items, {name: hash_file(path) for name, path in files.items()}
+
+    def known_hashes(self) -> dict[str, str]:
+        """The SHA-256 of each data file that is pinned by it or lies beside the task. Nothing is fetched."""
+        here = {each: self.file.path.parent / each for each in self.spec.data if isinstance(each, str)}
+        pinned = {each.name: each.sha256 for each in self.spec.data if isinstance(each, Download)}
+        return pinned | {name: hash_file(path) for name, path in here.items() if path.is_file()}
 
     def values_of(self, item: Item) -> dict[str, Values]:
         """The item's values under each condition that the task defines."""

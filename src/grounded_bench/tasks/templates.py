@@ -1,8 +1,8 @@
 """Jinja templates: sandboxed, strict about undefined names, and the same on every run."""
 
 import re
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from typing import Any, NoReturn
 
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta
@@ -39,8 +39,13 @@ class _NotANumber(str):
     def __ne__(self, other: object) -> bool:
         return not self == other
 
+    def __lt__(self, other: object) -> NoReturn:
+        self._refuse()
+
+    __le__ = __gt__ = __ge__ = __lt__
+
     def _refuse(self) -> NoReturn:
-        raise ValueError(f"cells are text, so compare this one with text, as in == '{self}'.")
+        raise ValueError(f"cells are text. Write == '{self}', or make this one a number with | float.")
 
 
 def guarded(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -55,14 +60,36 @@ def _not_empty(value: Any) -> Any:
     """An empty cell would leave a hole in the prompt, and the item would be scored all the same."""
     if value is None or (isinstance(value, str) and not value.strip()):
         raise ValueError("a value is empty. Fill in its cell, or put {% if %} around it.")
+    if isinstance(value, list | dict):
+        raise ValueError("a value is a list or an object. Pick a part of it, or use | join.")
     return value
 
 
+def _require_small(*arguments: Any) -> None:
+    """Such as the width that a text is to be padded to."""
+    if any(isinstance(each, int) and each > limits.TEXT_LENGTH for each in arguments):
+        raise ValueError(_TOO_LONG)
+
+
+def _bounded(function: Callable[..., str], *arguments: Any, **options: Any) -> str:
+    _require_small(*arguments[1:], *options.values())
+    return function(*arguments, **options)
+
+
 class _Sandbox(ImmutableSandboxedEnvironment):
-    intercepted_binops = frozenset({"*", "**"})
+    intercepted_binops = frozenset({"*", "**", "+"})
+
+    def call(self, context: Context, function: Any, /, *arguments: Any, **options: Any) -> Any:
+        _require_small(*arguments)
+        return super().call(context, function, *arguments, **options)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         """Refuse a vast result before it is built."""
+        for cell, other in [(left, right), (right, left)]:
+            if isinstance(cell, _NotANumber) and isinstance(other, _NotANumber | int | float):
+                cell._refuse()
+        if operator == "+":
+            return left + right
         sizes = [abs(each) if isinstance(each, int | float) else len(each) for each in (left, right)]
         repeats = not all(isinstance(each, int | float) for each in (left, right))
         if max(sizes) > 100 if operator == "**" else repeats and sizes[0] * sizes[1] > limits.TEXT_LENGTH:
@@ -72,6 +99,9 @@ class _Sandbox(ImmutableSandboxedEnvironment):
 
 _ENVIRONMENT = _Sandbox(undefined=StrictUndefined, finalize=_not_empty)
 _ENVIRONMENT.filters["clause"] = clause
+# Jinja's own turn whatever they cannot read, such as 6,5 or NA, into 0.
+_ENVIRONMENT.filters |= {"float": float, "int": lambda value: int(float(value))}
+_ENVIRONMENT.filters |= {name: partial(_bounded, _ENVIRONMENT.filters[name]) for name in ("center", "indent")}
 del _ENVIRONMENT.filters["random"]
 _ENVIRONMENT.globals.clear()  # They would stand in for a missing column called `range` or `dict`.
 
@@ -88,6 +118,8 @@ def variables(template: str) -> set[str]:
         return meta.find_undeclared_variables(_ENVIRONMENT.parse(template))
     except TemplateSyntaxError as error:
         raise BenchError(f"The template {template!r} is not valid Jinja: {error.message}") from None
+    except (RecursionError, SyntaxError):
+        raise BenchError("The template is nested too deeply.") from None
 
 
 def render(template: str, values: Mapping[str, Any]) -> str:
