@@ -68,7 +68,13 @@ def lm_eval(work: Work, cases: Cases, batch_size: int) -> Timing:
     from grounded_bench_lm_eval.bridge import weights_as_saved
 
     with weights_as_saved():
-        model = HFLM(work.pretrained, dtype=work.dtype, device=work.device, batch_size=batch_size)
+        model = HFLM(
+            work.pretrained,
+            dtype=work.dtype,
+            device=work.device,
+            batch_size=batch_size,
+            softmax_dtype="float32",
+        )
 
     def score(texts: Sequence[tuple[str, str]]) -> list[float]:
         instances = [Instance("loglikelihood", {}, pair, index) for index, pair in enumerate(texts)]
@@ -76,8 +82,10 @@ def lm_eval(work: Work, cases: Cases, batch_size: int) -> Timing:
 
     lead = f"{SENTINEL} " if SENTINEL in cases[0][1].input else ""
     texts = [(response.input, lead + choice) for _, response in cases for choice in response.choices]
-    score(texts[:2])
-    timing = timed(lambda: score(texts))
+    distinct = list(dict.fromkeys(texts))
+    score(distinct[:2])
+    timing = timed(lambda: score(distinct))
+    timing.found[:] = map(dict(zip(distinct, timing.found, strict=True)).get, texts)
     if lead:  # lm-eval can only score T5's sentinel as part of the answer. It is taken off, untimed.
         inputs = list(dict(texts))
         leads = dict(zip(inputs, score([(text, SENTINEL) for text in inputs]), strict=True))

@@ -91,7 +91,7 @@ def main() -> None:
         pictures = replace(text, task="vsr", pretrained=f"{folder}/llava", backend="llava")
         for work in (text, pictures):
             apart(build, work, small)
-        print(HEADER)
+        print("A rehearsal on small models: its figures mean nothing.\n\n" * small + HEADER)
         print(raced("ImpliCA, Mistral-7B", Race(text, {"lm-eval": (16, 64, 256)}, "3x")), flush=True)
         print(raced("VSR, LLaVA-1.5-7B", Race(pictures, {"plain loop": (1,)}, "6x")), flush=True)
         for work in (text, pictures):
