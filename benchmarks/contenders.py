@@ -9,8 +9,9 @@ from unittest.mock import patch
 from grounded_bench import registry
 from grounded_bench.backend import BackendSettings
 from grounded_bench.folders import data_folder
-from grounded_bench.job import Job, Scope
+from grounded_bench.job import Job
 from grounded_bench.requests import Request, Response
+from grounded_bench.scope import Scope
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.task import Task
 from measuring import Timing, timed

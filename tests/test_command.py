@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -148,3 +149,27 @@ def test_names_are_printed_as_text_and_figures_whole_on_a_narrow_terminal(
     printed = capsys.readouterr().out
     assert all(part in printed for part in ("[/bold]", ":cat:", "[{:.3f},{:.3f}]".format(*result["ci95"])))
     assert not Path("results").exists()
+
+
+def test_the_recorded_command_gives_the_same_result_again(tiny_gpt2):
+    flags = [
+        "--tasks",
+        "colors_fresh",
+        "--limit",
+        "5",
+        "--seed",
+        "3",
+        "--prompts",
+        "qa,what",
+        "--num_fewshot",
+        "1",
+    ]
+    assert main([*flags, "--model_args", f"pretrained={tiny_gpt2},apply_chat_template=False"]) == 0
+    [file] = Path("results").rglob("results.json")
+    first = json.loads(file.read_text())
+    assert (
+        main([*shlex.split(first["provenance"]["command"])[1:], "--output_path", "again", "--no_cache"]) == 0
+    )
+    assert (
+        json.loads(Path("again", first["folder"], "results.json").read_text())["metrics"] == first["metrics"]
+    )

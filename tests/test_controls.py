@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from grounded_bench import BenchError, evaluate
-from grounded_bench.job import Job, Scope
+from grounded_bench.job import Job
+from grounded_bench.scope import Scope
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.task import Task
 from support import run

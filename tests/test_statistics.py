@@ -10,8 +10,9 @@ from hypothesis.extra.numpy import arrays
 from scipy.stats import mannwhitneyu, spearmanr
 
 from grounded_bench import BenchError
-from grounded_bench.job import Job, Scope
+from grounded_bench.job import Job
 from grounded_bench.results import read_result
+from grounded_bench.scope import Scope
 from grounded_bench.stats.summary import Summariser
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.task import Task

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grounded_bench.errors import BenchError, each_checked
-from grounded_bench.job import Job, Scope
+from grounded_bench.job import Job
+from grounded_bench.scope import Scope
 from grounded_bench.tasks.catalog import Catalog, read_task, task_paths
 from grounded_bench.tasks.files import TaskFile
 from grounded_bench.tasks.task import Task

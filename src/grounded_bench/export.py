@@ -10,8 +10,9 @@ import yaml
 
 from grounded_bench.errors import BenchError
 from grounded_bench.folders import require_writable, write_atomically
-from grounded_bench.job import Job, Scope
+from grounded_bench.job import Job
 from grounded_bench.requests import Choice, Cloze, before_blank, continuations
+from grounded_bench.scope import Scope
 from grounded_bench.tasks.task import Task, Trial
 
 PREFIX = "gb_"

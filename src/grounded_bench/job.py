@@ -1,14 +1,10 @@
 """One task's share of a run: which trials to put to the model, and the result that they give."""
 
-import json
 import platform
-import shlex
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from grounded_bench.backend import Backend
@@ -20,34 +16,20 @@ from grounded_bench.pictures.picture import Picture
 from grounded_bench.requests import Request, Response
 from grounded_bench.results import PICTURES, Provenance, Result, Settings, folder_for
 from grounded_bench.samples import Sample, grade, grouped, merge_same_prompts
+from grounded_bench.scope import Scope
 from grounded_bench.stats.diagnostics import diagnose
 from grounded_bench.stats.outcomes import Outcomes
 from grounded_bench.stats.summary import Summariser
 from grounded_bench.tasks.advice import advice, contradictions
-from grounded_bench.tasks.changes import Changes
 from grounded_bench.tasks.conditions import present
 from grounded_bench.tasks.examples import Examples
 from grounded_bench.tasks.items import Item, sample_items
 from grounded_bench.tasks.kinds import Kind, View
 from grounded_bench.tasks.questions import AS_QUESTIONS
-from grounded_bench.tasks.spec import BLIND, CONTROLS, DEFAULT_CONDITION
+from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
 from grounded_bench.tasks.task import Task
 
 LIBRARIES = ("grounded-bench", "jinja2", "numpy", "pillow", "scipy")
-
-
-@dataclass(frozen=True)
-class Scope:
-    """The user's choice of what to run, which is the same for every task."""
-
-    data_dir: Path
-    limit: int | None = None
-    seed: int = 0
-    controls: Sequence[str] = (BLIND,)
-    image_dirs: Sequence[Path] = ()
-    allow_missing_images: bool = False
-    verbose: bool = False
-    changes: Changes = field(default_factory=Changes)
 
 
 class Finished(NamedTuple):
@@ -130,25 +112,6 @@ class Job:
         self.trials = [trial for trial in self.trials if trial.condition != condition]
         self._requests = {}
 
-    def _command(self, backend: str, arguments: Mapping[str, Any], conditions: Sequence[str]) -> str:
-        """The command that gives this result again, less any flag that names a local folder."""
-        scope, spec = self._scope, self.task.spec
-        spelled = {
-            key: value if isinstance(value, str) else json.dumps(value) for key, value in arguments.items()
-        }
-        controls = ",".join(name for name in conditions if name in CONTROLS) or "none"
-        flags = {
-            "--tasks": spec.name,
-            "--model": backend,
-            "--model_args": ",".join(f"{key}={value}" for key, value in spelled.items()),
-            "--limit": scope.limit,
-            "--seed": scope.seed,
-            "--prompts": len(self._prompts) < len(spec.prompts) and ",".join(self._prompts),
-            "--controls": spec.image and tuple(scope.controls) != (BLIND,) and controls,
-        }
-        words = [word for flag, value in flags.items() if value for word in (flag, str(value))]
-        return shlex.join(["grounded-bench", *words, *(scope.changes.flags if self._custom else [])])
-
     def origin_of(self, request: Request) -> str:
         trial = next(trial for trial in self.trials if request in trial.asked.requests)
         return f"Task {self.task.name}, item {trial.item.id!r}, prompt {trial.prompt!r}"
@@ -208,7 +171,9 @@ class Job:
                 **dict(settings),
                 unchanged_task_sha256=(Task(self.task.file).spec if self._custom else spec).sha256,
                 arguments=model.arguments(),
-                command=self._command(settings.backend, model.arguments(), settings.conditions),
+                command=self._scope.command(
+                    spec, [*self._prompts], settings.backend, model.arguments(), bool(self._custom)
+                ),
                 scoring={key: ", ".join(sorted(values)) for key, values in sorted(details.items())},
                 libraries={"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
                 created=datetime.now(UTC).isoformat(timespec="seconds"),

@@ -12,10 +12,11 @@ from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.cache import ResponseCache
 from grounded_bench.errors import BenchError, unknown
 from grounded_bench.folders import StrPath, cache_folder, data_folder, require_writable
-from grounded_bench.job import Job, Scope
+from grounded_bench.job import Job
 from grounded_bench.report import Report
 from grounded_bench.requests import Cloze
 from grounded_bench.results import write_result
+from grounded_bench.scope import Scope
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.changes import Changes
 from grounded_bench.tasks.spec import BLIND

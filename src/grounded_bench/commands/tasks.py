@@ -43,7 +43,7 @@ def export(parser: Parser, words: Sequence[str]) -> None:
     from grounded_bench import arguments
     from grounded_bench.export import export_tasks
     from grounded_bench.folders import data_folder
-    from grounded_bench.job import Scope
+    from grounded_bench.scope import Scope
     from grounded_bench.tasks.catalog import Catalog
     from grounded_bench.tasks.task import Task
 
@@ -66,7 +66,7 @@ def validate(parser: Parser, words: Sequence[str]) -> None:
     from grounded_bench import arguments
     from grounded_bench.checking import check
     from grounded_bench.folders import data_folder
-    from grounded_bench.job import Scope
+    from grounded_bench.scope import Scope
 
     scope = Scope(data_folder(options.get("data_dir")), image_dirs=arguments.paths(options.get("image_dir")))
     for line in check(Path(options["path"]).expanduser(), scope):
