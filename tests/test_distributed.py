@@ -80,9 +80,7 @@ def test_one_process_two_three_and_two_nodes_agree(tmp_path, tiny_llava):
     finish(*nodes(flags, tmp_path / "first", tmp_path / "second"))
     assert_same(results(tmp_path / "first"), expected)
     assert not [
-        path
-        for path in (tmp_path / "second").rglob("*")
-        if path.is_file() and "checkpoints" not in path.parts
+        path for path in (tmp_path / "second").rglob("*") if path.is_file() and "hashes" not in path.parts
     ]
 
 
