@@ -5,6 +5,7 @@ python benchmarks/scale.py [rows] [leaderboard] [corpus] [pictures]
 
 import argparse
 import random
+import re
 import subprocess
 import sys
 import tempfile
@@ -90,7 +91,7 @@ def leaderboard(folder: Path) -> Measured:
     for file in sorted((folder / "seed").glob("*/*/[ro]*.json")):
         for n in range(15):
             (copy := folder / "results" / file.parts[-3] / f"task{n}").mkdir(parents=True, exist_ok=True)
-            (copy / file.name).write_bytes(file.read_bytes().replace(b"task0", f"task{n}".encode()))
+            (copy / file.name).write_bytes(re.sub(rb'task0(?=["-])', f"task{n}".encode(), file.read_bytes()))
     for count in (20, 200):
         models = map(str, sorted((folder / "results").iterdir())[:count])
         timing = timed_command([*COMMAND, "leaderboard", *models, "--output_path", "site"], folder)
