@@ -89,3 +89,13 @@ def test_other_examples_than_the_tasks_own_make_a_run_custom(make_task, scripted
     assert [shots(task, seed=seed)[0]["custom"] for seed in (0, 3)] == [[], ["examples drawn with seed 3"]]
     with pytest.raises(BenchError, match="too few other items"):
         shots(task, num_fewshot=20)
+
+
+def test_the_documented_parts_give_24_prompts(make_task, scripted):
+    page = (Path(__file__).parent.parent / "docs" / "tasks.md").read_text(encoding="utf-8")
+    task = make_task(prompts=None)
+    with (task / "task.yaml").open("a") as file:
+        file.write(page.partition("## Prompts from parts")[2].split("```")[1].removeprefix("yaml"))
+    prompts = run(task, "scripted")[0]["by_prompt"]
+    assert len(prompts) == 24
+    assert "p.quoted.true.yes" in prompts
