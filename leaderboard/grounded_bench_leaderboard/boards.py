@@ -71,7 +71,7 @@ class Board:
             for run in sorted(others, key=lambda run: -run.headline.values.size)
         ]
         first = entries[0].result
-        metrics: Mapping[str, MetricSpec | Figure] = task.spec.all_metrics if task else first.metrics
+        metrics = metrics_of(task, entries)
         humans = {name: each.human for name, each in metrics.items() if each.human is not None}
         humans = {first.metric: humans[first.metric]} if first.metric in humans else humans
         return cls(runs[0].task, Reading.of(runs[0]), entries, humans)
@@ -88,6 +88,11 @@ class Board:
     def by_model(self) -> dict[Model, Entry]:
         """The entry that stands for each model."""
         return {each.model: each for each in reversed(self.entries)}
+
+    @property
+    def shown(self) -> list[Entry]:
+        """Those same entries, in the board's order."""
+        return [each for each in self.entries if self.by_model[each.model] is each]
 
     @property
     def metric(self) -> str:
@@ -113,6 +118,11 @@ class Board:
     def stability(self) -> Stability | None:
         tables = [each.run.headline for each in self.ranked]
         return stability(tables, self.higher_is_better) if tables else None
+
+
+def metrics_of(task: Task | None, entries: Sequence[Entry]) -> Mapping[str, MetricSpec | Figure]:
+    """Descriptions, human levels and published figures: the installed task's word goes before a result's."""
+    return task.spec.all_metrics if task else entries[0].result.metrics
 
 
 def _merit(result: Result) -> float:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from grounded_bench import registry
 from grounded_bench.hashing import hash_json
+from grounded_bench.results import hash_prompts
 from grounded_bench.stored import Run
 from grounded_bench.tasks.spec import TaskSpec
 from grounded_bench.tasks.task import Task
@@ -20,7 +21,7 @@ class Reading(NamedTuple):
     @classmethod
     def of(cls, run: Run) -> "Reading":
         form, reworded, _ = run.result.method.partition("_by_")
-        return cls(run.is_blind, form if reworded else "", run.result.invalid_rate is not None)
+        return cls(run.result.is_blind, form if reworded else "", run.result.invalid_rate is not None)
 
     def __str__(self) -> str:
         source = "from parsed replies" if self.replied else "from scores"
@@ -79,7 +80,7 @@ def _outdated(run: Run, spec: TaskSpec, hashes: Mapping[str, str]) -> list[str]:
         "definition": made.task_sha256 == spec.sha256,
         "metric": (run.result.metric, run.result.higher_is_better)
         == (name, registry.metric(headline.use).higher_is_better),
-        "prompts": made.prompts_sha256 == hash_json([spec.prompts, spec.answer_words]),
+        "prompts": made.prompts_sha256 == hash_prompts(spec.prompts, spec.answer_words),
         "data": hashes.items() <= made.data_sha256.items(),
     }
     differing = " and ".join(part for part, same in agrees.items() if not same)

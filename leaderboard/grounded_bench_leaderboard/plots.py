@@ -38,7 +38,7 @@ def drawn(boards: Sequence[Board], ending: str) -> bytes:
 
 
 def _draw(panel: Axes, board: Board) -> None:
-    entries = [each for each in board.entries if board.by_model[each.model] is each]
+    entries = board.shown
     for row, result in enumerate(each.result for each in entries):
         panel.plot(result.ci95, [row] * 2, color="0.82", lw=8, solid_capstyle="butt", label="95% interval")
         values = list(result.by_prompt.values())

@@ -5,7 +5,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from grounded_bench_leaderboard import tables, views
-from grounded_bench_leaderboard.boards import Board, Entry, Standings
+from grounded_bench_leaderboard.boards import Board, Entry, Standings, metrics_of
 from grounded_bench_leaderboard.cards import card_html
 from grounded_bench_leaderboard.comparing import beside_their_bases
 from grounded_bench_leaderboard.formats import written
@@ -50,7 +50,7 @@ def render_site(standings: Standings, texts: ItemTexts) -> dict[str, str]:
             name=name,
             spec=task and task.spec,
             boards=found,
-            metrics=views.metrics_of(task, found),
+            metrics=metrics_of(task, found[0].entries if found else ()),
             card=card_html(cards[name], pages) if name in cards else None,
         )
     for model, own in entries.items():

@@ -1,13 +1,10 @@
 """Arranging boards for the pages: the overview's tables, a plot's axis, and a task's breakdowns."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from grounded_bench.stats.outcomes import Estimate
-from grounded_bench.stats.summary import Figure
-from grounded_bench.tasks.spec import MetricSpec
-from grounded_bench.tasks.task import Task
 from grounded_bench_leaderboard.boards import Board, Entry, Standings
 from grounded_bench_leaderboard.models import Model
 
@@ -90,9 +87,7 @@ class Breakdown(NamedTuple):
 def breakdowns(board: Board) -> Iterator[Breakdown]:
     """The gains, other metrics, conditions and slices of the run that stands for each model."""
     tables: dict[tuple[str, bool], list[tuple[Entry, Mapping[str, Estimate]]]] = {}
-    for entry in board.entries:
-        if board.by_model[entry.model] is not entry:
-            continue
+    for entry in board.shown:
         result = entry.result
         found: dict[tuple[str, bool], Mapping[str, Estimate]] = {}
         for metric, gains in result.gains.items():
@@ -108,8 +103,3 @@ def breakdowns(board: Board) -> Iterator[Breakdown]:
                 tables.setdefault(key, []).append((entry, estimates))
     for (title, signed), rows in tables.items():
         yield Breakdown(title, list({name: None for _, each in rows for name in each}), rows, signed)
-
-
-def metrics_of(task: Task | None, boards: Sequence[Board]) -> Mapping[str, MetricSpec | Figure]:
-    """Descriptions, human levels and published figures: the installed task's word goes before a result's."""
-    return task.spec.all_metrics if task else boards[0].entries[0].result.metrics

@@ -67,7 +67,7 @@ def report(
 
 def _split(run: Run, baseline: Run, given: set[str]) -> Iterator[str]:
     ours, theirs = baseline.result.provenance, run.result.provenance
-    yield f"{run.result.model}{f' ({BLIND})' * run.is_blind}, {run.folder.name}: {_shown(run.result)}"
+    yield f"{run.result.model}{f' ({BLIND})' * run.result.is_blind}, {run.folder.name}: {_shown(run.result)}"
     if ours.task_version != theirs.task_version or not ours.data_sha256.items() <= theirs.data_sha256.items():
         yield "  not split: it ran on another version of the task."
         return

@@ -14,7 +14,7 @@ from grounded_bench.outcome_files import Key
 from grounded_bench.pictures.gallery import Gallery
 from grounded_bench.pictures.picture import Picture
 from grounded_bench.requests import Request, Response
-from grounded_bench.results import PICTURES, Provenance, Result, Settings, folder_for
+from grounded_bench.results import PICTURES, Provenance, Result, Settings, folder_for, hash_prompts
 from grounded_bench.samples import Sample, grade, grouped, merge_same_prompts
 from grounded_bench.scope import Scope
 from grounded_bench.stats.diagnostics import diagnose
@@ -137,7 +137,7 @@ class Job:
             task_version=spec.version,
             task_sha256=spec.sha256,
             data_sha256=self._data_hashes,
-            prompts_sha256=hash_json([self._prompts, words]),
+            prompts_sha256=hash_prompts(self._prompts, words),
             limit=self._scope.limit,
             seed=seed,
             conditions=list(grouped(samples, "condition")),

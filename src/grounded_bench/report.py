@@ -11,7 +11,6 @@ from rich.table import Table
 
 from grounded_bench.results import Result
 from grounded_bench.stats.outcomes import Estimate
-from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
 
 PLOT_WIDTH = 41
 
@@ -130,7 +129,7 @@ def _notes(result: Result) -> Iterator[str]:
         yield f"Partial run ({', '.join(result.partial)}): not comparable with figures for the whole task."
     if result.custom:
         yield f"Custom run ({'; '.join(result.custom)}): not comparable with figures for the task as defined."
-    if BLIND in result.conditions and DEFAULT_CONDITION not in result.conditions:
+    if result.is_blind:
         yield "Blind: this model takes no pictures, so it answered without them."
     for name, gains in result.gains.items():
         for control, gain in gains.items():

@@ -14,6 +14,7 @@ from grounded_bench.samples import Sample
 from grounded_bench.stats.diagnostics import Diagnostics
 from grounded_bench.stats.outcomes import Outcomes
 from grounded_bench.stats.summary import Figure, Summary
+from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
 
 SCHEMA_VERSION = 1
 PICTURES = "pictures"
@@ -68,6 +69,15 @@ class Result(Summary, Diagnostics, Figure, _Heading):
     usage: dict[str, int]
     provenance: Provenance
     folder: str
+
+    @property
+    def is_blind(self) -> bool:
+        """Whether this is a text model's run of a picture task."""
+        return BLIND in self.conditions and DEFAULT_CONDITION not in self.conditions
+
+
+def hash_prompts(prompts: Mapping[str, object], answer_words: Mapping[str, Sequence[str]]) -> str:
+    return hash_json([prompts, answer_words])
 
 
 def folder_for(task: str, model: str, settings: Settings) -> str:

@@ -9,11 +9,10 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from grounded_bench.errors import BenchError, each_checked, first_line
-from grounded_bench.hashing import hash_json
 from grounded_bench.outcome_files import OutcomeFile
-from grounded_bench.results import SCHEMA_VERSION, Result, Settings, folder_for
+from grounded_bench.results import SCHEMA_VERSION, Result, Settings, folder_for, hash_prompts
 from grounded_bench.stats.outcomes import Estimate, Outcomes
-from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
+from grounded_bench.tasks.spec import BLIND
 
 FILES = ("results.json", "outcomes.json")
 """A compact result. Neither holds any text of the dataset."""
@@ -27,13 +26,9 @@ class Run:
     headline: Outcomes
 
     @property
-    def is_blind(self) -> bool:
-        return BLIND in self.result.conditions and DEFAULT_CONDITION not in self.result.conditions
-
-    @property
     def task(self) -> str:
         """Without the ending that marks a text model's run of a picture task."""
-        return self.result.task.removesuffix(f"_{BLIND}") if self.is_blind else self.result.task
+        return self.result.task.removesuffix(f"_{BLIND}") if self.result.is_blind else self.result.task
 
 
 def read_runs(paths: Iterable[Path]) -> list[Run]:
@@ -85,7 +80,7 @@ def read_run(folder: Path) -> Run:
                 f"{folder} is damaged or edited: {FILES[0]} gives {stated} as the {field} of "
                 f"{'.'.join(key)}, and its outcomes give {computed}."
             )
-    if hash_json([result.prompts, result.answer_words]) != result.provenance.prompts_sha256 or not (
+    if hash_prompts(result.prompts, result.answer_words) != result.provenance.prompts_sha256 or not (
         result.by_prompt.keys() <= result.prompts.keys()
     ):
         raise BenchError(f"{folder} is damaged or edited: its prompts are not those that were run.")
