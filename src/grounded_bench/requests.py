@@ -128,6 +128,10 @@ class Response:
     """Whether the token budget cut the reply off."""
     usage: Mapping[str, int] = field(default_factory=dict)
     """What a server reported that it cost, such as `prompt_tokens`. The result has the sums."""
+    prefixes: tuple[tuple[int, int], ...] = ()
+    """Pairs of places in `choices`, the tokens of the first being a proper prefix of those of the second."""
+    read_as: str | None = None
+    """Set only where the request holds tokens that the model does not know: its text as the model read it."""
 
 
 class RequestError(BenchError):
