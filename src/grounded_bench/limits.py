@@ -7,3 +7,5 @@ DATA_FILE_BYTES = 500_000_000
 ROWS = 1_000_000
 TEXT_LENGTH = 100_000
 """Characters in one cell, or in what one template renders."""
+SAMPLES = 5_000_000
+"""Items x prompts x questions x conditions, in one task's run."""
