@@ -18,6 +18,8 @@ class BackendSettings:
     batch_size: int | None = None
     cache_dir: Path | None = None
     """Where the backend may keep files of its own. None under `--no_cache`."""
+    distributed: bool = False
+    """Whether this process shares the run with others of a launcher. If not, it must ignore any launcher."""
 
 
 class Backend(ABC):
@@ -45,6 +47,10 @@ class Backend(ABC):
     @abstractmethod
     def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
         """Answer every request, in any order, a batch at a time. Each batch is cached as it arrives."""
+
+    def unwritable(self, texts: Sequence[str]) -> Sequence[str]:
+        """Those of `texts` that no reply of this model could equal. Loads no weights."""
+        return ()
 
     def arguments(self) -> dict[str, Any]:
         """The `--model_args` that would give this very model again. They are published: no secrets."""
