@@ -36,7 +36,7 @@ class EmbeddingBackend(HFBackend):
 
         from grounded_bench_hf import loading
 
-        device = loading.choose_device(self._settings.device, self._options)
+        device = loading.choose_device(self._settings, self._options)
         with loading.explained(self._checkpoint):
             return SentenceTransformer(
                 self._checkpoint.source,

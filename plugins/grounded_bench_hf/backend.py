@@ -7,7 +7,6 @@ from functools import cached_property
 from importlib.metadata import version
 from typing import TYPE_CHECKING, Any
 
-from grounded_bench import launcher
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.requests import Choice, Cloze, Generate, Infill, Request, Response, Sentence, Similarity
 from grounded_bench_hf.checkpoint import Checkpoint, find_checkpoint
@@ -75,7 +74,7 @@ class HFBackend(Backend):
         return self._options.method == "generate"
 
     def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
-        if launcher.processes() == 1:
+        if not self._settings.distributed:
             return self._respond_here(requests)
         from grounded_bench_hf.distributed import lead
 
@@ -90,7 +89,7 @@ class HFBackend(Backend):
         assist(self._respond_here, self.identity)
 
     def close(self, failed: bool) -> None:
-        if launcher.processes() > 1:
+        if self._settings.distributed:
             from grounded_bench_hf.distributed import dismiss
 
             dismiss(failed)

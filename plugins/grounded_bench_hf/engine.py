@@ -32,7 +32,7 @@ def facts_of(model: Any, family: str) -> dict[str, str]:
 class Engine:
     def __init__(self, checkpoint: Checkpoint, options: Options, settings: BackendSettings) -> None:
         self.checkpoint, self.options, self.batch_size = checkpoint, options, settings.batch_size
-        self.device = loading.choose_device(settings.device, options)
+        self.device = loading.choose_device(settings, options)
         self.family = self.load_family(loading.load("AutoConfig", checkpoint, options))
 
     def load_family(self, config: Any) -> Family:

@@ -9,6 +9,7 @@ import transformers
 from transformers.utils import logging
 
 from grounded_bench import launcher
+from grounded_bench.backend import BackendSettings
 from grounded_bench.errors import BenchError, first_line
 from grounded_bench_hf.checkpoint import Checkpoint
 from grounded_bench_hf.cpu import use_fast_kernels
@@ -16,13 +17,15 @@ from grounded_bench_hf.options import Options
 from grounded_bench_hf.scorer import is_out_of_memory
 
 
-def choose_device(given: str | None, options: Options) -> torch.device:
-    if options.device_map and (given or launcher.processes() > 1):
+def choose_device(settings: BackendSettings, options: Options) -> torch.device:
+    given = settings.device
+    if options.device_map and (given or settings.distributed):
         raise BenchError(
             "device_map spreads one process over the GPUs. It goes with neither --device nor a launcher."
         )
     if given in (None, "cuda") and torch.cuda.is_available():
-        return torch.device("cuda", launcher.local_rank() % torch.cuda.device_count())
+        index = launcher.local_rank() if settings.distributed else torch.cuda.current_device()
+        return torch.device("cuda", index % torch.cuda.device_count())
     if given is None:
         return torch.device("mps" if torch.mps.is_available() else "cpu")
     try:

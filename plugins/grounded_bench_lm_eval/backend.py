@@ -10,7 +10,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grounded_bench import launcher
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.errors import BenchError
 from grounded_bench.hashing import hash_file
@@ -32,7 +31,7 @@ class LmEvalBackend(Backend):
     def __init__(self, settings: BackendSettings) -> None:
         if not find_spec("lm_eval"):
             raise BenchError("--model lm-eval needs lm-eval. Install it with: pip install 'lm-eval>=0.4.13'")
-        if launcher.processes() > 1:
+        if settings.distributed:
             raise BenchError(
                 "Run --model lm-eval without a launcher: its classes spread over GPUs by themselves."
             )

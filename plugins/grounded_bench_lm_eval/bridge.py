@@ -17,6 +17,7 @@ from lm_eval.api.registry import get_model, model_registry
 from lm_eval.utils import handle_arg_string
 from transformers import PreTrainedModel
 
+from grounded_bench import launcher
 from grounded_bench.backend import BackendSettings
 from grounded_bench.errors import BenchError, first_line, unknown
 from grounded_bench.requests import (
@@ -88,12 +89,12 @@ class Bridge:
     @cached_property
     def _model(self) -> Any:
         device = self._settings.device or (
-            loading.choose_device(None, self._options).type if self._name in HF_CLASSES else None
+            loading.choose_device(self._settings, self._options).type if self._name in HF_CLASSES else None
         )
         shared = {"batch_size": self._settings.batch_size or DEFAULT_BATCH, "device": device}
         logging.getLogger("lm_eval").setLevel(logging.ERROR)
         try:
-            with weights_as_saved():
+            with weights_as_saved(), launcher.hidden():
                 return self._class.create_from_arg_obj(
                     self._args, {k: v for k, v in shared.items() if k not in self._args}
                 )

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from grounded_bench.folders import write_atomically
@@ -25,12 +25,21 @@ def hash_files(files: Iterable[Path], cache_dir: Path | None) -> str:
     stamps = [
         (str(path.resolve()), (s := path.stat()).st_size, s.st_mtime_ns, s.st_ctime_ns) for path in files
     ]
-    memo = cache_dir / "hashes" / hash_json(stamps) if cache_dir else None
+
+    def digest() -> str:
+        root = os.path.commonpath([path.parent for path in files] or [Path()])
+        return hash_json({path.relative_to(root).as_posix(): hash_file(path) for path in files})
+
+    return remembered(stamps, digest, cache_dir)
+
+
+def remembered(key: object, compute: Callable[[], str], cache_dir: Path | None) -> str:
+    """A text that is slow to compute and depends on the JSON value `key` alone."""
+    memo = cache_dir / "hashes" / hash_json(key) if cache_dir else None
     if memo and memo.is_file():
-        return memo.read_text()
-    root = os.path.commonpath([path.parent for path in files] or [Path()])
-    digest = hash_json({str(path.relative_to(root)): hash_file(path) for path in files})
+        return memo.read_text(encoding="utf-8")
+    text = compute()
     if memo:
         memo.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(memo, [digest.encode()])
-    return digest
+        write_atomically(memo, [text.encode()])
+    return text

@@ -1,6 +1,13 @@
-"""This process's place among those that `torchrun` or `accelerate launch` started."""
+"""This process's place among those that `torchrun` or `accelerate launch` started.
+
+A training script has the same variables, so they count only where `BackendSettings.distributed` is set.
+"""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+VARIABLES = ("RANK", "LOCAL_RANK", "WORLD_SIZE", "LOCAL_WORLD_SIZE")
 
 
 def processes() -> int:
@@ -13,4 +20,14 @@ def leads() -> bool:
 
 
 def local_rank() -> int:
-    return int(os.environ.get("LOCAL_RANK", 0)) if processes() > 1 else 0
+    return int(os.environ.get("LOCAL_RANK", 0))
+
+
+@contextmanager
+def hidden() -> Iterator[None]:
+    """For a library that would join any launcher that it finds."""
+    kept = {name: os.environ.pop(name) for name in VARIABLES if name in os.environ}
+    try:
+        yield
+    finally:
+        os.environ.update(kept)

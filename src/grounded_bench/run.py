@@ -14,7 +14,7 @@ from grounded_bench.errors import BenchError, unknown
 from grounded_bench.folders import StrPath, cache_folder, data_folder, require_writable
 from grounded_bench.job import Job
 from grounded_bench.report import Report
-from grounded_bench.requests import Cloze
+from grounded_bench.requests import Cloze, Generate
 from grounded_bench.results import write_result
 from grounded_bench.scope import Scope
 from grounded_bench.tasks.catalog import Catalog
@@ -51,21 +51,24 @@ def evaluate(
     no_cache: bool = False,
     dry_run: bool = False,
     verbose: bool = False,
+    distributed: bool = False,
 ) -> Results:
     """Run tasks on a model, and return each task's results.json by the task's name.
 
     The arguments are the command's flags. With `output_path=None` nothing is written, and with
     `verbose` the command's progress and tables are printed. `dry_run` returns each task's counts in place
-    of its result. Under a launcher, only the first process gets anything. Bad input raises `BenchError`.
+    of its result. With `distributed`, the processes of a launcher share the run: all must make the call,
+    and only the first gets anything. Bad input raises `BenchError`.
     """
     settings = BackendSettings(
         args=arguments.key_values(model_args, "model_args"),
         device=device,
         batch_size=None if batch_size == "auto" else arguments.count(batch_size, "batch_size"),
         cache_dir=None if no_cache else cache_folder(),
+        distributed=distributed and launcher.processes() > 1,
     )
     backend = registry.backend(model)(settings)
-    if not launcher.leads():
+    if settings.distributed and not launcher.leads():
         backend.assist()
         return {}
     failed = True
@@ -168,13 +171,24 @@ class _Run:
 
     def _can_run(self, answering: Answering) -> bool:
         job = answering.job
-        if reason := answering.refusal(job.main):
+        if reason := answering.refusal(job.main) or self._unwritable_gold(job):
             self._skip(job.task, reason)
             return False
         if reason := answering.refusal(BLIND):
             job.drop(BLIND)
             self.report.notice(f"No blind control for {job.name}: {reason} Try --controls shuffled.")
         return True
+
+    def _unwritable_gold(self, job: Job) -> str | None:
+        """Such an item would score 0 whatever the model knows."""
+        written = (trial for trial in job.trials if isinstance(trial.asked.requests[0], Generate))
+        items = {str(trial.asked.gold): trial.item.id for trial in written}
+        if not (golds := items and self.backend.unwritable(list(items))):
+            return None
+        more = f", nor {len(golds) - 1} more" * (len(golds) > 1)
+        return (
+            f"this model's vocabulary cannot write {golds[0]!r}, the gold of item {items[golds[0]]!r}{more}."
+        )
 
     def _skip(self, task: Task, reason: str) -> None:
         """A task of a group is left out and named. One that was asked for by name is an error."""

@@ -39,7 +39,7 @@ def run(parser: Parser, words: Sequence[str]) -> None:
     from grounded_bench.run import evaluate
 
     try:
-        evaluate(**options, verbose=True)
+        evaluate(**options, verbose=True, distributed=True)
     except KeyboardInterrupt:
         kept = "" if options.get("no_cache") else " Scores so far are cached: run the same command to resume."
         raise KeyboardInterrupt(f"Finished tasks are saved.{kept}") from None
