@@ -2,7 +2,9 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +12,9 @@ import yaml
 
 from grounded_bench.errors import BenchError
 from grounded_bench.folders import require_writable, write_atomically
+from grounded_bench.hashing import hash_json
 from grounded_bench.job import Job
-from grounded_bench.requests import Choice, Cloze, before_blank, continuations
+from grounded_bench.requests import Choice, Cloze, before_answer, before_blank, continuations, whole_words
 from grounded_bench.scope import Scope
 from grounded_bench.tasks.task import Task, Trial
 
@@ -35,16 +38,16 @@ def export_tasks(tasks: Sequence[Task], named: Sequence[str], scope: Scope, outp
         folder, group = output / task.name, PREFIX + task.name
         folder.mkdir(exist_ok=True)
         names: dict[str, str] = {}
-        for prompt, lines in documents.items():
+        for lines, suffix in zip(documents.values(), _suffixes(documents), strict=True):
+            # A space is lm-eval's delimiter where all items have one, since a chat template then drops it.
+            spaced = task.spec.kind == "choice" and all(line["text"].endswith(" ") for line in lines)
+            if spaced:
+                lines = [line | {"text": line["text"][:-1]} for line in lines]
             content = "".join(json.dumps(line) + "\n" for line in lines)
-            name = f"{group}_{re.sub(r'[^A-Za-z0-9]+', '_', prompt)}"
-            if name in names.values():
-                raise BenchError(
-                    f"Cannot export {task.name}: two of its prompts would both be called {name}."
-                )
+            name = f"{group}_{suffix}"
             if names.setdefault(content, name) == name:  # Prompts that give the same text count once.
                 write_atomically(folder / f"{name}.jsonl", [content.encode()])
-                _write_yaml(folder / f"{name}.yaml", _config(task, name, folder / f"{name}.jsonl"))
+                _write_yaml(folder / f"{name}.yaml", _config(task, name, folder / f"{name}.jsonl", spaced))
         metric = {"metric": "acc", "aggregation": "mean", "weight_by_size": False}
         _write_yaml(
             folder / f"{group}.yaml",
@@ -58,13 +61,26 @@ def export_tasks(tasks: Sequence[Task], named: Sequence[str], scope: Scope, outp
         yield f"{group}: {len(names)} tasks in {folder}; run it {flag}."
 
 
+def _suffixes(prompts: Iterable[str]) -> list[str]:
+    """Each name's letters and digits, in any script. Names that could share a file also get a hash."""
+    plain = {
+        name: re.sub("_+", "_", "".join(c if unicodedata.category(c)[0] in "LMN" else "_" for c in name))
+        for name in prompts
+    }
+    uses = Counter(each.casefold() for each in plain.values())
+    return [
+        each if uses[each.casefold()] == 1 else f"{each}_{hash_json(name)[:8]}"
+        for name, each in plain.items()
+    ]
+
+
 def _document(trial: Trial) -> dict[str, Any]:
     asked, request = trial.asked, trial.asked.requests[0]
-    text, choices = (
-        (request.text.rstrip(" "), request.answers) if isinstance(request, Choice) else ("", asked.options)
-    )
-    if isinstance(request, Cloze):
-        text, choices = continuations(before_blank(request), request.answers)
+    text, choices = "", asked.options
+    if isinstance(request, Choice):
+        text, choices = before_answer(request.text, request.answers), request.answers
+    if isinstance(request, Cloze):  # lm-eval scores the wrong tokens where an answer fuses with its stem.
+        text, choices = continuations(*whole_words(before_blank(request), request.answers)[:2])
     return {
         "item": trial.item.id,
         "condition": trial.condition,
@@ -75,7 +91,7 @@ def _document(trial: Trial) -> dict[str, Any]:
     }
 
 
-def _config(task: Task, name: str, data: Path) -> dict[str, Any]:
+def _config(task: Task, name: str, data: Path, spaced: bool) -> dict[str, Any]:
     # The texts are columns and not templates, so lm-eval reads none of them as Jinja.
     return {
         "task": name,
@@ -86,7 +102,7 @@ def _config(task: Task, name: str, data: Path) -> dict[str, Any]:
         "doc_to_text": "text",
         "doc_to_choice": "choices",
         "doc_to_target": "gold",
-        "target_delimiter": " " if task.spec.kind == "choice" else "",
+        "target_delimiter": " " if spaced else "",
         "metric_list": [{"metric": "acc", "aggregation": "mean", "higher_is_better": True}],
         "metadata": {"version": task.spec.version, "licence": task.spec.licence, "source": task.spec.source},
     }

@@ -1,9 +1,11 @@
 """What a task asks of a model, and what comes back. Tasks and backends share nothing else."""
 
 import re
-from collections.abc import Iterable, Mapping
+import unicodedata
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from itertools import takewhile
 
 from grounded_bench.errors import BenchError
 from grounded_bench.hashing import hash_json
@@ -15,6 +17,8 @@ SEPARATOR = "\ufdd1"
 HIDDEN = "\ufdd3"
 MARKERS = re.compile("[\ufdd0-\ufdef]")
 NOTHING_BEFORE = "nothing comes before the blank, so a causal model has nothing to go on."
+UNSPACED_SCRIPTS = ("THAI ", "LAO ", "KHMER ", "MYANMAR ", "TIBETAN ", "TAI ", "JAVANESE ", "BALINESE ")
+"""Those besides Chinese and Japanese that put no space between words, as their characters' names begin."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,6 +157,69 @@ def readable(request: Request) -> str:
 
 def without_separators(text: str) -> str:
     return text.replace(f" {SEPARATOR}", "").replace(SEPARATOR, "")
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether it belongs to a script that is written without spaces between words."""
+    return _is_wide(character) or unicodedata.name(character, "").startswith(UNSPACED_SCRIPTS)
+
+
+def _is_wide(character: str) -> bool:
+    """Chinese and Japanese, with their punctuation. Emoji and Korean are as wide, and take spaces."""
+    return (
+        unicodedata.east_asian_width(character) in ("W", "F", "H")
+        and unicodedata.category(character) not in ("So", "Sk", "Sc", "Cn")
+        and "HANGUL" not in unicodedata.name(character, "")
+    )
+
+
+def before_answer(text: str, answers: Iterable[str]) -> str:
+    """`text`, and the one space that goes between it and its answers, if one does.
+
+    None goes after a line break, after Chinese or Japanese, or between letters of a script without spaces,
+    though a space that was typed after such letters stays.
+    """
+    context = text.rstrip(" ")
+    if not context or context[-1].isspace():
+        return context
+
+    def opens_unspaced(characters: Iterable[str]) -> bool:
+        return is_unspaced(next(filter(str.isalpha, characters), "a"))
+
+    joined = _is_wide(context[-1]) or (
+        opens_unspaced(reversed(context)) and any(map(opens_unspaced, answers))
+    )
+    return context if joined and context == text else f"{context} "
+
+
+def whole_words(before: str, answers: Sequence[str], after: str = "") -> tuple[str, tuple[str, ...], str]:
+    """Widen a blank that lies inside a word to the whole word, for a reader that cannot start inside one."""
+
+    def in_word(character: str) -> bool:
+        return unicodedata.category(character)[0] in "LMN" and not is_unspaced(character)
+
+    stem = ending = ""
+    if any(in_word(answer[0]) for answer in answers if answer):
+        stem = "".join(takewhile(in_word, reversed(before)))[::-1]
+    if any(in_word(answer[-1]) for answer in answers if answer):
+        ending = "".join(takewhile(in_word, after))
+    widened = tuple(stem + answer + ending for answer in answers)
+    return before.removesuffix(stem), widened, after.removeprefix(ending)
+
+
+def token_prefixes(answers: Sequence[tuple[Hashable, ...]]) -> tuple[tuple[int, int], ...]:
+    """`Response.prefixes`, from the tokens of answers that are scored left to right after one context."""
+    places: dict[tuple[Hashable, ...], list[int]] = {}
+    for place, tokens in enumerate(answers):
+        places.setdefault(tokens, []).append(place)
+    lengths = sorted({*map(len, places)})
+    return tuple(
+        (shorter, longer)
+        for longer, tokens in enumerate(answers)
+        for length in lengths
+        if length < len(tokens)
+        for shorter in places.get(tokens[:length], ())
+    )
 
 
 def continuations(before: str, answers: Iterable[str]) -> tuple[str, tuple[str, ...]]:

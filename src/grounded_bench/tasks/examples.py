@@ -6,7 +6,7 @@ from functools import cache
 
 from grounded_bench.errors import BenchError
 from grounded_bench.hashing import hash_json
-from grounded_bench.requests import BLANK, Choice, Cloze, Generate
+from grounded_bench.requests import BLANK, Choice, Cloze, Generate, before_answer
 from grounded_bench.tasks.items import Item, dealt
 from grounded_bench.tasks.kinds import Question
 from grounded_bench.tasks.task import Trial
@@ -60,5 +60,4 @@ def _answered(asked: Question) -> str:
     if isinstance(request, Cloze):
         return request.text.replace(BLANK, answer)
     assert isinstance(request, Choice | Generate)
-    text = request.text.rstrip(" ")
-    return text + answer if text.endswith("\n") else f"{text} {answer}"
+    return before_answer(request.text, getattr(request, "answers", [answer])) + answer
