@@ -7,7 +7,7 @@ from PIL import Image
 
 import tiny_vision
 from grounded_bench import BenchError
-from grounded_bench.replies import parse
+from grounded_bench.replies import first_line_of, parse
 from grounded_bench.requests import Choice
 from plain import Plain, PlainVision
 from support import FLAN, SMOL, answer, load, run
@@ -86,6 +86,95 @@ def test_pitfall_18_yes_or_no(reply, index):
 )
 def test_other_answers(reply, answers, index):
     assert parse(reply, answers) == index
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer"),
+    [
+        *((reply, "-5") for reply in ["-5.", "**-5**", "\u22125", "The answer is -5.", "(-5)", "$-5$"]),
+        *((reply, "5") for reply in ["5.", "+5", "Answer: 5", "5, since 2 + 3 = 5", "\uff15", "5 (five)"]),
+        *((reply, None) for reply in [">5", "> 5", ">= 5", ".5", "-4", "- 4", "-(4)", "~5", "±5", "≤4"]),
+        *((reply, None) for reply in ["5%", "5 + 3 = 8", "5 - 3", "5*2", "5²", "5/2", "5,000", "5, or -5"]),
+        *((reply, None) for reply in ["The answer is >5", "The answer is .5", "4\u20135", "5^2", "5+"]),
+    ],
+)
+def test_a_number_is_read_with_its_signs(reply, answer):
+    answers = ("-5", "4", "5", "52")
+    assert parse(reply, answers) == (answer and answers.index(answer))
+
+
+@pytest.mark.parametrize(
+    ("reply", "answers", "index"),
+    [
+        ("कमी", ("कम", "अधिक"), None),
+        ("कम।", ("कम", "कमी"), 0),
+        ("उत्तर: कमी", ("कम", "कमी"), 1),
+        ("ไม่", ("ไม", "ใช่"), None),
+        ("نمی\u200cدانم", ("نمی", "بله"), None),  # noqa: RUF001
+        ("C++", ("C", "D"), None),
+        ("C#.", ("C", "C#"), 1),
+        ("I\u2019m not sure", ("I", "II"), None),
+        ("-ing.", ("ing", "-ing"), 1),
+        ("cafe\u0301", ("cafe", "café"), 1),
+        ("Café.", ("cafe", "cafe\u0301"), 1),
+        ("A", ("(A)", "(B)"), 0),
+        ("Maybe.", ("*", "#"), None),
+    ],
+)
+def test_an_answer_is_a_whole_word_in_any_script_and_composition(reply, answers, index):
+    assert parse(reply, answers) == index
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *["(B) a boat", "B) a boat", "[B] a boat", "**B)** a boat", "B (a boat)", "Option B: a boat"],
+        *["The answer is option B.", "The correct option is B.", "The best choice is (B) a boat."],
+        *["I would choose B.", "(B) is correct", "The answer is B. The wrong answer is A.", "\uff22"],
+        *[
+            "Antwort: B",
+            "Die richtige Antwort ist B.",
+            "Réponse : B",
+            "La respuesta correcta es la opción B.",
+        ],
+        *["Ответ: B", "答案是B。", "正确答案\uff1a\uff08B\uff09", "答えはBです。", "정답은 B입니다."],
+    ],
+)
+def test_the_usual_ways_to_give_a_letter(reply):
+    assert parse(reply, ("A", "B", "C")) == 1
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        *["(A) a car (B) a boat", "A) a car\nB) a boat", "(A) or (B)", "(A) is wrong.", "A (big) boat"],
+        *["The incorrect option is A.", "The wrong answer is A.", "Another option is A.", "答案不是B。"],
+        *["The less plausible sentence is A.", "If the answer is A, why?", "The answer is a boat."],
+        *["错误答案是A。", "答案是A或B", "A.I. cannot know", "~~A~~", "The answer is not option A."],
+    ],
+)
+def test_a_letter_that_is_only_mentioned_is_no_answer(reply):
+    assert parse(reply, ("A", "B", "C")) is None
+
+
+@pytest.mark.parametrize(
+    ("opens", "closes"),
+    [
+        ("<|channel>thought\n", "<channel|>"),
+        ("<thought>", "</thought>"),
+        ("<reasoning>", "</reasoning>"),
+        ("◁think▷", "◁/think▷"),
+        ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"),
+    ],
+)
+def test_reasoning_is_never_the_answer(opens, closes):
+    assert parse(f"{opens}The answer is yes.{closes}No", ("Yes", "No")) == 1
+    assert parse(f"{opens}The answer is yes.", ("Yes", "No")) is None
+    assert first_line_of(f"{opens}Hmm.\n{closes}cafe\u0301") == ("café", False)
+
+
+def test_a_cut_reply_that_could_become_another_answer_is_none():
+    assert [parse("1", ("1", "10"), cut) for cut in (False, True)] == [0, None]
 
 
 def test_in_a_cut_reply_only_an_opening_answer_counts():
