@@ -8,6 +8,7 @@ import pytest
 
 from grounded_bench import BenchError
 from grounded_bench.cli import main
+from grounded_bench.pictures.fetching import fetch
 from support import run
 
 BODY = b"claim,answer\nIce is cold.,Yes\nIce is hot.,No\n"
@@ -85,3 +86,21 @@ def test_a_corrupt_file_is_named_and_not_overwritten(serve, make_task, scripted,
     with pytest.raises(BenchError, match=f"{target} is damaged or edited"):
         run(make_task(data=source(serve(handler([])))), "scripted", data_dir=tmp_path / "data")
     assert target.read_bytes() == BODY[:-3]
+
+
+def test_a_password_or_token_in_an_address_is_sent_and_never_shown(serve, make_task, scripted, tmp_path):
+    hits = []
+    data = source(serve(handler(hits, status=403)).replace("//", "//me:hunter2@"))
+    data["url"] += "?token=opensesame"
+    with pytest.raises(BenchError, match=r"/items\.csv\?\*\*\*") as refused:
+        run(make_task(data=data), "scripted", data_dir="data")
+    (tmp_path / "data/set/items.csv").write_text("edited")
+    with pytest.raises(BenchError, match="damaged or edited") as damaged:
+        run(make_task(data=data), "scripted", data_dir="data")
+    missing = fetch({tmp_path / "a.png": data["url"]}, verbose=False)
+    no_picture = fetch({tmp_path / "a.png": f"{serve(handler([]))}/a.png?token=opensesame"}, verbose=False)
+    assert set(hits) == {"/items.csv?token=opensesame"}
+    for message in map(str, (refused.value, damaged.value, missing, no_picture)):
+        assert "127.0.0.1" in message
+        assert "hunter2" not in message
+        assert "opensesame" not in message

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from grounded_bench import registry
 from grounded_bench.commands.parser import Parser
-from grounded_bench.errors import BenchError, unknown
+from grounded_bench.errors import BenchError, Terminated, unknown
+from grounded_bench.redaction import without_keys
 
 ABOUT = """\
 Measure what models know about events, causes, colours and space, over many prompts.
@@ -41,9 +42,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (BenchError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+        print(f"Error: {without_keys(str(error))}", file=sys.stderr)
         return 1
     except KeyboardInterrupt as interruption:
         print(f"\nInterrupted. {interruption}".rstrip(), file=sys.stderr)
         return 130
+    except Terminated:
+        print("\nTerminated. Run the same command to resume.", file=sys.stderr)
+        raise
     return 0

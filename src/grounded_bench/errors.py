@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from difflib import get_close_matches
 from typing import TypeVar
 
+from grounded_bench.redaction import without_keys
+
 MOST_LISTED = 20
 _From = TypeVar("_From")
 _To = TypeVar("_To")
@@ -13,9 +15,14 @@ class BenchError(Exception):
     """Bad input, or a run that cannot go on. The message names the cause."""
 
 
+class Terminated(SystemExit):
+    """SIGTERM arrived while responses were being collected. Those at hand are cached."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> BenchError:
     """The error for a mistyped name: it suggests the nearest one, or lists them all."""
     names = {candidate.casefold(): candidate for candidate in sorted(known)}
+    name = without_keys(name)
     nearest = get_close_matches(name.casefold(), names, n=1)
     if nearest:
         return BenchError(f"Unknown {what} {name!r}. Did you mean {names[nearest[0]]!r}?")

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Discriminator, Field, Tag
 from grounded_bench.errors import BenchError, first_line
 from grounded_bench.folders import require_writable
 from grounded_bench.hashing import hash_file
+from grounded_bench.redaction import public_url, without_keys, without_url_secrets
 from grounded_bench.validation import Schema
 
 CONNECT_SECONDS = 4
@@ -48,7 +49,7 @@ class Download(Schema):
         elif hash_file(target) != self.sha256:
             raise BenchError(
                 f"{target} is damaged or edited: its SHA-256 is not {self.sha256}. "
-                f"Move it away, and the next run downloads it again from {self.url}"
+                f"Move it away, and the next run downloads it again from {public_url(self.url)}"
             )
         return target
 
@@ -64,7 +65,7 @@ class Download(Schema):
             cause = "What arrived has the wrong checksum." if type(error) is ValueError else cause_of(error)
             raise BenchError(
                 f"Could not download {self.path}. {cause}\n"
-                f"  Its address: {self.url}\n"
+                f"  Its address: {public_url(self.url)}\n"
                 f"  Put it at:   {target} (or name another folder with --data_dir)\n"
                 "  The `starter` tasks need no download: --tasks starter"
             ) from None
@@ -89,9 +90,10 @@ class HubFile(Schema):
                 self.hub, self.file, repo_type="dataset", revision=self.revision, cache_dir=data_dir / "hub"
             )
         except Exception as error:  # The Hub client's errors share no base class with its HTTP library's.
+            cause = without_keys(without_url_secrets(first_line(error)))
             raise BenchError(
                 f"Could not get {self.file} of the Hub dataset {self.hub} at {self.revision}. Check the "
-                f"names and the network; a gated dataset needs HF_TOKEN. ({first_line(error)})"
+                f"names and the network; a gated dataset needs HF_TOKEN. ({cause})"
             ) from None
         return Path(found)
 

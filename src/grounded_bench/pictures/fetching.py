@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path, PurePosixPath
+from urllib.parse import urlsplit
 
 import requests
 from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_exponential
@@ -13,6 +14,7 @@ from grounded_bench.errors import BenchError
 from grounded_bench.folders import require_writable, write_atomically
 from grounded_bench.pictures.picture import MAX_BYTES, decode
 from grounded_bench.progress import progress_bar
+from grounded_bench.redaction import public_url
 
 WORKERS = 8
 ATTEMPTS = 3
@@ -54,7 +56,7 @@ def _with_retries(url: str, target: Path) -> str | None:
     try:
         write_atomically(target, [retrying(_download, url)])
     except FAILURES as error:
-        return f"{url}: {cause_of(error)}"
+        return f"{public_url(url)}: {cause_of(error)}"
     return None
 
 
@@ -64,5 +66,5 @@ def _download(url: str) -> bytes:
         content: bytes = response.raw.read(MAX_BYTES + 1, decode_content=True)
     if len(content) > MAX_BYTES:
         raise BenchError(f"It is over the limit of {MAX_BYTES // 10**6} MB.")
-    decode(content, PurePosixPath(url).name)
+    decode(content, PurePosixPath(urlsplit(url).path).name)
     return content
