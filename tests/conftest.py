@@ -1,5 +1,6 @@
 import os
 import random
+import signal
 import threading
 from http.server import ThreadingHTTPServer
 from pathlib import Path
@@ -14,6 +15,10 @@ from support import Scripted, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+# A shell starts a background job with SIGINT ignored, which the commands that tests interrupt would inherit.
+if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 PUBLISHED = os.environ.get("GROUNDED_BENCH_DATA") and Path(os.environ["GROUNDED_BENCH_DATA"]).resolve()
 
