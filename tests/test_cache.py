@@ -1,14 +1,17 @@
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import tiny
 from grounded_bench import BenchError
+from grounded_bench.requests import Response
 from grounded_bench_hf.backend import HFBackend
 from support import COMMAND, run, stored
 
@@ -125,3 +128,38 @@ def test_a_damaged_cache_is_named_and_left_alone(tmp_path, make_task, scripted):
     with pytest.raises(BenchError, match=f"Cannot use the cache {file}.*--no_cache"):
         run(make_task(), "scripted")
     assert file.read_text() == "not a database, whatever its name"
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        "json_set(response, '$.usage', json('{\"prompt_tokens\": 10.5}'))",
+        "json_set(response, '$.scores', json('[-1]'))",
+        "json_set(response, '$.scores', null)",
+        "substr(response, 1, 20)",
+        "CAST(x'ff' AS TEXT)",
+        "NULL",
+    ],
+)
+def test_a_bad_row_is_computed_again_and_costs_no_other(tmp_path, make_task, scripted, damage):
+    _, samples = run(make_task(), "scripted")
+    with closing(sqlite3.connect(tmp_path / "cache" / "responses.sqlite")) as db, db:
+        db.execute(f"UPDATE responses SET response = {damage} WHERE rowid = 3")
+    assert run(make_task(), "scripted")[1] == run(make_task(), "scripted")[1] == samples
+    assert len(scripted.asked) == 8 + 1
+
+
+def test_half_a_surrogate_pair_from_any_backend_is_replaced(tmp_path, make_task, scripted):
+    scripted.respond = lambda requests: [
+        {r: Response(r.text, r.answers, None, None, "generation", reply="Yes. \ud83d") for r in requests}
+    ]
+    assert {sample["reply"] for sample in run(make_task(), "scripted")[1]} == {"Yes. \ufffd"}
+    assert stored(tmp_path / "cache") == 8
+
+
+def test_a_backend_is_shown_what_is_cached_before_any_work(make_task, scripted):
+    shown = []
+    scripted.check_cached = lambda cached: shown.append((len(cached), len(scripted.asked)))
+    for prompts in ("plain", None, None):
+        run(make_task(), "scripted", prompts=prompts)
+    assert shown == [(4, 4), (8, 8)]

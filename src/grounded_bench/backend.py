@@ -40,6 +40,13 @@ class Backend(ABC):
         cached calls neither `refusal` nor `respond`.
         """
 
+    def check_cached(self, cached: Mapping[Request, Response]) -> None:  # noqa: B027
+        """Receives a task's cached responses before any task is answered, also in a wholly cached run.
+
+        A backend whose model can change while its `identity` stays the same raises `BenchError` if they
+        are no longer this model's. By default they are trusted. It is not called when there are none.
+        """
+
     def refusal(self, request: Request) -> str | None:
         """Why this model cannot serve requests like this one, or None if it can. Loads no weights."""
         return None
@@ -51,6 +58,13 @@ class Backend(ABC):
     def unwritable(self, texts: Sequence[str]) -> Sequence[str]:
         """Those of `texts` that no reply of this model could equal. Loads no weights."""
         return ()
+
+    def interrupt(self) -> Iterator[Mapping[Request, Response]]:
+        """Called when Ctrl-C or SIGTERM stops `respond`: the responses that are under way, to be cached.
+
+        It starts no new request and waits only briefly. It may repeat responses that `respond` yielded.
+        """
+        return iter(())
 
     def arguments(self) -> dict[str, Any]:
         """The `--model_args` that would give this very model again. They are published: no secrets."""

@@ -1,8 +1,9 @@
 """The response cache: one SQLite file, keyed by the model's identity and the request."""
 
+import math
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -28,6 +29,7 @@ class ResponseCache:
         self._file = str(folder / "responses.sqlite") if folder else ":memory:"
         with self._explained():
             self._db = sqlite3.connect(self._file, timeout=120)
+            self._db.text_factory = bytes  # Decoding is left to `_read`, where it can fail for one row.
             (version,) = self._db.execute("PRAGMA user_version").fetchone()
             if version > FORMAT_VERSION:
                 raise sqlite3.DatabaseError("a newer release of grounded-bench wrote it")
@@ -36,23 +38,24 @@ class ResponseCache:
                 self._db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def get(self, identity: Mapping[str, Any], requests: Iterable[Request]) -> dict[Request, Response]:
+        """The responses that are stored. A row that cannot be read is a miss, and `put` replaces it."""
         found, model = {}, hash_json(identity)
         with self._explained():
             for request in requests:
                 query = self._db.execute(
                     "SELECT response FROM responses WHERE key = ?", [self._key(model, request)]
                 )
-                if row := query.fetchone():
-                    found[request] = _RESPONSE.validate_json(row[0])
+                if (row := query.fetchone()) and (response := _read(row[0])):
+                    found[request] = response
         return found
 
     def put(self, identity: Mapping[str, Any], responses: Mapping[Request, Response]) -> None:
         """Store a batch in one transaction, so that it survives a kill whole or not at all."""
-        model = hash_json(identity)
-        rows = [
-            (self._key(model, key), _RESPONSE.dump_json(value, exclude_defaults=True).decode())
-            for key, value in responses.items()
-        ]
+        model, rows = hash_json(identity), []
+        for request, response in responses.items():
+            with suppress(ValueError):  # A response that is no JSON must not take its batch with it.
+                text = _RESPONSE.dump_json(response, exclude_defaults=True).decode()
+                rows.append((self._key(model, request), text))
         with self._explained(), self._db:
             self._db.executemany("INSERT OR REPLACE INTO responses VALUES (?, ?)", rows)
 
@@ -72,8 +75,20 @@ class ResponseCache:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (sqlite3.Error, ValidationError) as error:
+        except sqlite3.Error as error:
             raise BenchError(
                 f"Cannot use the cache {self._file}: {first_line(error)}. "
                 "Move it away, set GROUNDED_BENCH_CACHE to another folder, or pass --no_cache."
             ) from None
+
+
+def _read(row: bytes) -> Response | None:
+    """The response in a row, unless it is damaged: it must hold a reply, or a finite score per choice."""
+    try:
+        response = _RESPONSE.validate_json(row)
+    except ValidationError:
+        return None
+    if not (scores := response.scores):
+        return None if response.reply is None else response
+    whole = len(scores) == len(response.choices) == len(response.tokens or scores)
+    return response if whole and all(map(math.isfinite, scores)) else None

@@ -29,15 +29,17 @@ class PhraseError(BenchError):
         self.phrase = phrase
 
 
-def cosines(requests: Sequence[Request], embed: Embed, method: str) -> Iterator[dict[Request, Response]]:
+def cosines(
+    requests: Sequence[Request], embed: Embed, method: str, batch_size: int = PHRASES_AT_ONCE
+) -> Iterator[dict[Request, Response]]:
     """Each phrase is embedded once in each carrier, and a request is released as soon as it is whole."""
     asked = sorted((each for each in requests if isinstance(each, Similarity)), key=lambda each: each.text)
     for carrier, group in groupby(asked, lambda each: each.text):
         waiting, units = list(group)[::-1], dict[str, NDArray[np.float64]]()
         phrases = list({phrase: None for each in waiting[::-1] for phrase in (each.phrase, *each.others)})
         usage: dict[str, int] = {}
-        for start in range(0, len(phrases), PHRASES_AT_ONCE):
-            part = phrases[start : start + PHRASES_AT_ONCE]
+        for start in range(0, len(phrases), batch_size):
+            part = phrases[start : start + batch_size]
             try:
                 embedded = embed(carrier, part)
             except PhraseError as error:
