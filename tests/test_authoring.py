@@ -56,7 +56,7 @@ PAIR = 'name: mine\nkind: minimal_pair\ndata: items.csv\nbetter: "{{ a }}"\nwors
         (TASK + '  c: "{{ claim }} True?"\n', ROWS, 1, ["task.yaml, line 9", "the same as 'a'"]),
         (TASK, ROWS + "3,Mud.,Maybe\n4,Fog.,Hm\n", 1, ["items.csv, line 4", "'Maybe'", "items.csv, line 5"]),
         (TASK, ROWS + "1,Mud.,No\n", 1, ["items.csv, line 4", "the id '1'"]),
-        (PAIR + 'prompts: {p: "{{ sentence }}"}', "a,b\nx,y\nz,z\n", 1, ["items.csv, line 3", "identical"]),
+        (PAIR + 'prompts: {p: "{{ sentence }}"}', "a,b\nx,x\nz,z\n", 1, ["task.yaml, line 6", "identical"]),
         (TASK + 'image: "{{ id }}.png"\n', ROWS, 1, ["1.png", "2 of"]),
         (TASK, ROWS, 0, ["task.yaml, line 6", "too few prompts (2)", "mine is valid: 2 items"]),
         (TASK, ROWS + "3,a,No\n4,b,No\n5,c,No\n", 0, ["task.yaml, line 5", "unbalanced", "80%"]),

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from grounded_bench import limits
+from grounded_bench.data.text import all_nfc, nfc
 from grounded_bench.errors import BenchError, unknown
 
 HEADER_WITHIN = 50
@@ -19,6 +20,12 @@ class Row:
     values: Mapping[str, Any]
     origin: str
     """The file and line, for error messages."""
+
+    def __post_init__(self) -> None:
+        for name, cell in self.values.items():
+            if not (isinstance(cell, str) and cell.isascii() and name.isascii()):
+                object.__setattr__(self, "values", all_nfc(dict(self.values)))
+                break
 
     def __getitem__(self, column: str) -> Any:
         return self.values[column]
@@ -42,7 +49,7 @@ class Wanted:
     def locate(self, header: Sequence[str], origin: str) -> dict[str, int]:
         keys, places, missing = [_key(name) for name in header], {}, []
         for column in sorted({*self.columns, *self.optional}):
-            found = [place for place, name in enumerate(header) if name == column]
+            found = [place for place, name in enumerate(header) if nfc(name) == column]
             found = found or [place for place, key in enumerate(keys) if key == _key(column)]
             if len(found) > 1:
                 raise BenchError(f"{origin}: more than one column is called {column!r}.")
@@ -62,7 +69,7 @@ class Wanted:
 
 
 def _key(name: str) -> str:
-    return re.sub(r"\W+", "_", name.strip()).casefold()
+    return re.sub(r"\W+", "_", nfc(name).strip()).casefold()
 
 
 def repeats(cells: Sequence[str], header: Sequence[str]) -> bool:

@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from grounded_bench.errors import BenchError
 from grounded_bench.requests import readable
 from grounded_bench.tasks.items import Item
+from grounded_bench.tasks.kinds import View
 from grounded_bench.tasks.spec import DEFAULT_CONDITION
 from grounded_bench.tasks.task import Task, Trial
 
@@ -21,6 +23,7 @@ MISREAD = re.compile(r"\ufffd|[ÂÃ][\x80-\xbf]|â€")
 
 def advice(task: Task, items: Sequence[Item]) -> Iterator[str]:
     spec = task.spec
+    _require_contrast(task, items)
     if len(spec.prompts) < FEWEST_PROMPTS:
         yield (
             f"{task.file.at('prompts')}: too few prompts ({len(spec.prompts)}). "
@@ -43,8 +46,33 @@ def advice(task: Task, items: Sequence[Item]) -> Iterator[str]:
             )
 
 
+def _require_contrast(task: Task, items: Sequence[Item]) -> None:
+    """A few items whose sentences are identical are ties. If all are, nothing is being compared."""
+
+    def identical(item: Item, prompt: str, condition: str) -> bool:
+        try:
+            view = View(task.values_of(item)[condition])
+            return task.ask(item, view, prompt, task.spec.questions[0], task.kind)[0].identical
+        except BenchError:  # It is listed with the faults of the other items, once all are asked.
+            return False
+
+    compares = task.spec.better or task.spec.sentences
+    for prompt, condition in product(task.spec.prompts if compares else (), task.spec.condition_names):
+        if all(identical(item, prompt, condition) for item in items):
+            under = f" and condition {condition!r}" * (condition != DEFAULT_CONDITION)
+            raise BenchError(
+                f"{task.file.at('prompts', prompt)}: under prompt {prompt!r}{under}, the sentences of every "
+                "item are identical. They must differ, and the prompt must use {{ sentence }}."
+            )
+
+
 def contradictions(task: Task, trials: Sequence[Trial]) -> Iterator[str]:
-    """Items that are asked alike and have other golds. A prompt that asks all items alike is an error."""
+    """Items that no model can get right: with identical sentences, or asked alike with other golds.
+
+    A prompt that asks all items alike is an error.
+    """
+    if ties := list({trial.item.id: trial.item.origin for trial in trials if trial.asked.identical}.values()):
+        yield f"{ties[0]}: the item's sentences are identical, so they tie. Such items: {len(ties)}."
     groups: dict[tuple[str, str | None], list[Trial]] = {}
     for trial in trials:
         if trial.condition == DEFAULT_CONDITION:

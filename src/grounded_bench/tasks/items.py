@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,13 @@ from typing import Any
 from grounded_bench import limits, registry
 from grounded_bench.data.rows import Row, UnknownColumn
 from grounded_bench.data.tables import read_table
+from grounded_bench.data.text import label_key, respellings
 from grounded_bench.errors import BenchError, blamed_on, each_checked, unknown
 from grounded_bench.hashing import hash_json
 from grounded_bench.requests import MARKERS
 from grounded_bench.tasks.files import TaskFile
 from grounded_bench.tasks.spec import TaskSpec
-from grounded_bench.tasks.templates import guarded, render, variables
+from grounded_bench.tasks.templates import guarded, render, render_cell, variables
 
 Keys = tuple[str, ...]
 
@@ -30,6 +31,8 @@ class Item:
     tags: Mapping[str, str]
     label: tuple[str, ...]
     """The class that `--limit` balances."""
+    covered: tuple[tuple[str, Any], ...] = ()
+    """The cells that fields of the same name have replaced in `values`."""
 
 
 def read_items(spec: TaskSpec, files: Sequence[Path], file: TaskFile) -> list[Item]:
@@ -48,11 +51,26 @@ def read_items(spec: TaskSpec, files: Sequence[Path], file: TaskFile) -> list[It
     def add(number: int) -> None:
         with blamed_on(rows[number].origin):
             item = _item(spec, rows[number], number + 1)
-            if (first := items.setdefault(item.id, item)) is not item:
+            if (first := items.setdefault(label_key(item.id), item)) is not item:
                 raise BenchError(f"the id {item.id!r} is also that of {first.origin}.")
 
     each_checked(add, range(len(rows)))
-    return list(items.values())
+    return _spelled_alike(spec, list(items.values()))
+
+
+def _spelled_alike(spec: TaskSpec, items: list[Item]) -> list[Item]:
+    """With one spelling of each tag, class and cluster, so that `Heat` and `heat` are one slice."""
+    tags = {column: respellings(item.tags[column] for item in items) for column in spec.tag_columns}
+    clusters = respellings(item.cluster for item in items) if spec.cluster else {}
+    if not (clusters or any(tags.values())):
+        return items
+
+    def respelled(item: Item) -> Item:
+        own = {column: tags[column].get(tag, tag) for column, tag in item.tags.items()}
+        label = (own[spec.classes],) if spec.classes else item.label
+        return replace(item, tags=own, label=label, cluster=clusters.get(item.cluster, item.cluster))
+
+    return list(map(respelled, items))
 
 
 def _rows(spec: TaskSpec, files: Sequence[Path], columns: set[str]) -> Iterator[Row]:
@@ -85,15 +103,17 @@ def _columns(spec: TaskSpec, file: TaskFile) -> dict[str, Keys]:
         needed |= dict.fromkeys([named] if isinstance(named, str) else named, (key,))
     for found in reversed(each_checked(lambda each: read_by(*each), spec.templates())):
         needed |= found
+    read = set(needed)
+    for name, template in reversed(spec.fields.items()):
+        needed.pop(name, None)
+        needed |= read_by(("fields", name), template)
+        read |= needed.keys()
     for condition, changes in spec.conditions.items():
-        if unused := changes.keys() - needed.keys():
+        if unused := changes.keys() - read:
             raise BenchError(
                 f"{file.at('conditions', condition)}: condition {condition!r} changes {min(unused)!r}, "
                 "which no template reads."
             )
-    for name, template in reversed(spec.fields.items()):
-        needed.pop(name, None)
-        needed |= read_by(("fields", name), template)
     return needed
 
 
@@ -106,11 +126,16 @@ def _item(spec: TaskSpec, row: Row, number: int) -> Item:
         if isinstance(cell, str) and MARKERS.search(cell):
             raise BenchError(f"{name!r} contains a Unicode noncharacter (U+FDD0 to U+FDEF).")
     values = guarded(row.values)
-    for name, template in spec.fields.items():
-        values[name] = render(template, values)
+    covered = tuple((name, values[name]) for name in spec.fields if name in values)
+    _add_fields(spec.fields, values)
     for column in filter(None, [spec.id, spec.cluster, spec.classes]):
         if values[column] == "":
             raise BenchError(f"{column!r} is empty.")
+    for column in spec.slices:
+        if values[column] == "":
+            raise BenchError(
+                f"{column!r} is empty, and each item needs a slice. Give it one, such as 'other'."
+            )
     item_id = str(values.get(spec.id or "id", "")) or str(number)
     golds = spec.behaviour.label(spec, values)
     pictures = " ".join(render(image, values) for image in spec.image)
@@ -121,7 +146,21 @@ def _item(spec: TaskSpec, row: Row, number: int) -> Item:
         cluster=str(values[spec.cluster]) if spec.cluster else pictures or item_id,
         tags={column: str(values[column]) for column in spec.tag_columns},
         label=(str(values[spec.classes]),) if spec.classes else golds,
+        covered=covered,
     )
+
+
+def _add_fields(fields: Mapping[str, str], values: dict[str, Any]) -> None:
+    for name, template in fields.items():
+        values[name] = render_cell(template, values)
+
+
+def changed_values(spec: TaskSpec, item: Item, changes: Mapping[str, str]) -> dict[str, Any]:
+    """The item's values under a condition. Each field that the condition does not set is made anew."""
+    values = {**item.values, **dict(item.covered)}
+    values |= {name: render_cell(template, item.values) for name, template in changes.items()}
+    _add_fields({name: each for name, each in spec.fields.items() if name not in changes}, values)
+    return values
 
 
 def dealt(items: Sequence[Item], seed: int | str) -> list[Item]:

@@ -1,19 +1,23 @@
 """The kinds of task, and how each turns an item and a prompt into requests."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
+from grounded_bench.data.text import label_key, padded_like, stripped
 from grounded_bench.errors import BenchError
 from grounded_bench.pictures.picture import Picture
 from grounded_bench.requests import BLANK, SEPARATOR, Choice, Cloze, Generate, Request, Sentence
 from grounded_bench.tasks.spec import MetricSpec, TaskSpec, for_question
-from grounded_bench.tasks.templates import render
+from grounded_bench.tasks.templates import render, render_cell
 
 Values = Mapping[str, Any]
 REPLY_STEP = 16
+_TOUCHED = re.compile(rf"{BLANK}(?:(?<=\S.)|\w)")
+"""A blank with no space between it and a neighbouring word."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +45,8 @@ class Question:
     """Whether the options are compared by their mean score per token, and not by the sum."""
     value: Callable[[Sequence[float]], float] | None = None
     """Turns the scores into the sample's `value`."""
+    identical: bool = False
+    """Whether two of the item's sentences are the same text, and so tie."""
 
 
 class Kind(ABC):
@@ -93,10 +99,10 @@ class ChoiceKind(Kind):
     def _answers(self, spec: TaskSpec, question: str | None, values: Values) -> tuple[tuple[str, ...], str]:
         answers = tuple(filled(choice, values).strip() for choice in spec.choices)
         answers = _shared(answers)
-        if len(set(answers)) < len(answers):
+        if repeated(answers):
             raise BenchError(f"the choices {list(answers)} are not all different.")
         gold = render(for_question(spec.gold, question), values).strip()
-        matches = [gold] if gold in answers else [a for a in answers if a.casefold() == gold.casefold()]
+        matches = [gold] if gold in answers else [a for a in answers if label_key(a) == label_key(gold)]
         if len(matches) != 1:
             raise BenchError(f"the gold answer {gold!r} is not one of the choices {list(answers)}.")
         return answers, matches[0]
@@ -107,9 +113,15 @@ class ClozeKind(ChoiceKind):
     low_mass = 0.05  # Nothing tells the model what the answers are, so most of its mass lies elsewhere.
 
     def _request(self, spec: TaskSpec, template: str, answers: tuple[str, ...], view: View) -> Request:
-        text = render(template, {**view.values, "blank": BLANK, "sep": SEPARATOR})
+        values = {**view.values, "blank": BLANK, "sep": SEPARATOR}
+        text = render(template, values)
         if text.count(BLANK) != 1:
             raise BenchError("a cloze prompt needs exactly one {{ blank }}.")
+        if _TOUCHED.search(text):
+            blanks = (_blank_for(render_cell(choice, view.values)) for choice in spec.choices)
+            text, *others = {render(template, values | {"blank": blank}) for blank in blanks}
+            if others:
+                raise BenchError("the blank touches a word, and only some choices have a space on that side.")
         return Cloze(text, answers, view.picture())
 
 
@@ -140,7 +152,14 @@ class SentenceChoiceKind(ChoiceKind):
     def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
         texts = framed(template, spec.sentences, view.values)
         requests = tuple(Sentence(text, view.picture()) for text in texts)
-        return [Question(requests, *self._answers(spec, question, view.values), per_token=True)]
+        return [
+            Question(
+                requests,
+                *self._answers(spec, question, view.values),
+                per_token=True,
+                identical=repeated(texts),
+            )
+        ]
 
 
 class MinimalPairKind(Kind):
@@ -150,7 +169,7 @@ class MinimalPairKind(Kind):
     def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
         better, worse = framed(template, [str(spec.better), str(spec.worse)], view.values)
         requests = (Sentence(better, view.picture()), Sentence(worse, view.picture()))
-        return [Question(requests, (better, worse), better)]
+        return [Question(requests, (better, worse), better, identical=better == worse)]
 
 
 @lru_cache(maxsize=256)
@@ -160,14 +179,20 @@ def _shared(answers: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def framed(template: str, sides: Sequence[str], values: Values) -> list[str]:
-    texts = [filled(template, {**values, "sentence": filled(side, values)}) for side in sides]
-    if len(set(texts)) < len(texts):
-        raise BenchError(f"two sentences of the item are identical: {max(texts, key=texts.count)!r}.")
-    return texts
+    return [filled(template, {**values, "sentence": filled(side, values, render_cell)}) for side in sides]
 
 
-def filled(template: str, values: Values) -> str:
-    text = render(template, values)
+def repeated(texts: Sequence[str]) -> bool:
+    return len(set(texts)) < len(texts)
+
+
+def _blank_for(answer: str) -> str:
+    """The blank, with the white space that was stripped from an answer such as ` daffodils`."""
+    return padded_like(BLANK, stripped(answer))
+
+
+def filled(template: str, values: Values, how: Callable[[str, Values], str] = render) -> str:
+    text = how(template, values)
     if not text.strip():
         raise BenchError(f"{template!r} comes out empty.")
     return text

@@ -1,7 +1,7 @@
 """The `matching` kind: two pictures and two sentences, each true of one."""
 
 from grounded_bench.requests import Sentence
-from grounded_bench.tasks.kinds import Kind, Question, View, framed
+from grounded_bench.tasks.kinds import Kind, Question, View, framed, repeated
 from grounded_bench.tasks.spec import GAIN_FROM_SEEING, MetricSpec, TaskSpec
 
 PAIRINGS = {
@@ -57,4 +57,4 @@ class MatchingKind(Kind):
         picks_picture = pairings[0][0] == pairings[1][0]
         options = tuple(f"picture {shown + 1}" if picks_picture else texts[said] for said, shown in pairings)
         requests = tuple(Sentence(texts[said], view.picture(shown)) for said, shown in pairings)
-        return [Question(requests, options, options[0])]
+        return [Question(requests, options, options[0], identical=repeated(texts))]

@@ -35,6 +35,7 @@ class TwoWayQuestion(MinimalPairKind):
                 options=("A", "B"),
                 gold=gold,
                 order=order,
+                identical=pair.identical,
             )
             for order, (a, b, gold) in enumerate([(better, worse, "A"), (worse, better, "B")], 1)
         ]

@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from grounded_bench.data.downloads import Download
+from grounded_bench.data.text import on_disk
 from grounded_bench.errors import BenchError, blamed_on
 from grounded_bench.hashing import hash_file
 from grounded_bench.requests import Choice, readable
+from grounded_bench.tasks.allowance import Allowance
 from grounded_bench.tasks.files import TaskFile
-from grounded_bench.tasks.items import Item, read_items
+from grounded_bench.tasks.items import Item, changed_values, read_items
 from grounded_bench.tasks.kinds import Kind, Question, Values, View
 from grounded_bench.tasks.prompts import multiplied
 from grounded_bench.tasks.spec import DEFAULT_CONDITION, TaskSpec, for_question
@@ -35,19 +37,22 @@ class Task:
         self.file = file
         self.spec = multiplied(TaskSpec.parse_from({**file.keys, **(changes or {})}, file.at), file)
         self.name, self.kind = self.spec.name, self.spec.behaviour
+        self._allowance = Allowance()
 
     def load(self, data_dir: Path) -> tuple[list[Item], dict[str, str]]:
         """Every item, and the SHA-256 of each data file."""
         files = {}
         for source in self.spec.data:
             if isinstance(source, str):
-                files[source] = self.file.path.parent / source
+                files[source] = on_disk(self.file.path.parent, source)
             else:
                 files[source.name] = source.fetch(data_dir)
         for path in files.values():
             if not path.is_file():
                 raise BenchError(f"{self.file.at('data')}: the data file {path} does not exist.")
-        items = read_items(self.spec, list(files.values()), self.file)
+        self._allowance = Allowance()
+        with self._allowance:
+            items = read_items(self.spec, list(files.values()), self.file)
         files |= {
             name: path for name, value in self.spec.parameters.items() if (path := Path(value)).is_file()
         }
@@ -55,7 +60,8 @@ class Task:
 
     def known_hashes(self) -> dict[str, str]:
         """The SHA-256 of each data file that is pinned by it or lies beside the task. Nothing is fetched."""
-        here = {each: self.file.path.parent / each for each in self.spec.data if isinstance(each, str)}
+        folder = self.file.path.parent
+        here = {each: on_disk(folder, each) for each in self.spec.data if isinstance(each, str)}
         pinned = {each.name: each.sha256 for each in self.spec.data if isinstance(each, Download)}
         return pinned | {name: hash_file(path) for name, path in here.items() if path.is_file()}
 
@@ -63,11 +69,8 @@ class Task:
         """The item's values under each condition that the task defines."""
         found = {DEFAULT_CONDITION: item.values}
         for condition, changes in self.spec.conditions.items():
-            with blamed_on(f"{item.origin}, condition {condition!r}"):
-                found[condition] = {
-                    **item.values,
-                    **{k: render(new, item.values) for k, new in changes.items()},
-                }
+            with blamed_on(f"{item.origin}, condition {condition!r}"), self._allowance:
+                found[condition] = changed_values(self.spec, item, changes)
         return found
 
     def picture_names(self, values: Values) -> list[str]:
@@ -76,7 +79,7 @@ class Task:
     def pictures_of(self, item: Item) -> dict[str, str | None]:
         """The name of each picture that the item needs, and its address if it has one."""
         download = self.spec.image_download
-        with blamed_on(item.origin):
+        with blamed_on(item.origin), self._allowance:
             found = {
                 name: render(download.url, values) if download else None
                 for values in self.values_of(item).values()
@@ -94,7 +97,7 @@ class Task:
                 yield Trial(item, prompt, condition, question, asked)
 
     def ask(self, item: Item, view: View, prompt: str, question: str | None, kind: Kind) -> list[Question]:
-        with blamed_on(f"{item.origin}, prompt {prompt!r}"):
+        with blamed_on(f"{item.origin}, prompt {prompt!r}"), self._allowance:
             asked = kind.ask(self.spec, for_question(self.spec.prompts[prompt], question), question, view)
         if (words := self.spec.answer_words.get(prompt)) and isinstance(
             first := asked[0].requests[0], Choice

@@ -122,6 +122,11 @@ def variables(template: str) -> set[str]:
         raise BenchError("The template is nested too deeply.") from None
 
 
+def render_cell(template: str, values: Mapping[str, Any]) -> Any:
+    """A value for other templates to read, as they read a cell."""
+    return guarded({"": render(template, values)})[""]
+
+
 def render(template: str, values: Mapping[str, Any]) -> str:
     if "{" not in template and "\n" not in template:
         return template

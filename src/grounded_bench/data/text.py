@@ -1,0 +1,90 @@
+"""Text as it is read: in one Unicode form, without the spaces around it, and however a label is spelled."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+_TRUTH = {"true": "1", "false": "0"}
+_WHOLE = re.compile(r"(-?\d+)\.0+")
+_UNSEEN = re.compile(r"[\xad\u200b\u2060\ufeff]")
+
+
+class Padded(str):
+    """A cell without the white space around it. A template puts that back where two words would join."""
+
+    before = after = ""
+
+
+def padded(text: str, before: str, after: str) -> str:
+    if not (text and (before or after)):
+        return text
+    cell = Padded(text)
+    cell.before, cell.after = before, after
+    return cell
+
+
+def padded_like(text: str, model: str) -> str:
+    return padded(text, model.before, model.after) if isinstance(model, Padded) else text
+
+
+def stripped(text: str) -> str:
+    if len(bare := text.strip()) == len(text):
+        return text
+    before, _, after = text.partition(bare) if bare else ("", "", "")
+    return padded(bare, before, after)
+
+
+def nfc(text: str) -> str:
+    """The composed form. A tokenizer reads `e` with an accent after it otherwise than `é`."""
+    if text.isascii() or unicodedata.is_normalized("NFC", text):
+        return text
+    return padded_like(unicodedata.normalize("NFC", text), text)
+
+
+def all_nfc(value: Any) -> Any:
+    """With the text at any depth composed. What needs no change is not copied."""
+    if isinstance(value, str):
+        return nfc(value)
+    if isinstance(value, dict):
+        changed: Any = {all_nfc(key): all_nfc(each) for key, each in value.items()}
+    elif type(value) in (list, tuple):
+        changed = type(value)(map(all_nfc, value))
+    else:
+        return value
+    return value if changed == value else changed
+
+
+def on_disk(folder: Path, name: str) -> Path:
+    """The path of a file in a folder, in whichever Unicode form its name was saved."""
+    if name.isascii() or (folder / name).exists():
+        return folder / name
+    for part in Path(name).parts:
+        forms = (folder / each for each in (part, nfc(part), unicodedata.normalize("NFD", part)))
+        folder = next(filter(Path.exists, forms), folder / part)
+    return folder
+
+
+def label_key(label: str) -> str:
+    """What the spellings of a label share: `Heat` and `heat`, or `1`, pandas' `1.0` and Excel's `TRUE`."""
+    key = " ".join((label if label.isascii() else _UNSEEN.sub("", label)).casefold().split())
+    return whole[1] if (whole := _WHOLE.fullmatch(key)) else _TRUTH.get(key, key)
+
+
+def respellings(labels: Iterable[str]) -> dict[str, str]:
+    """For each label that has a better spelling among these, that one. Their order does not matter.
+
+    The best is the shortest, then the commonest, then the one in lower case.
+    """
+    counts = Counter(labels)
+    alike: dict[str, list[str]] = {}
+    for label in counts:
+        alike.setdefault(label_key(label), []).append(label)
+    found = {}
+    for spellings in alike.values():
+        if len(spellings) > 1:
+            best = max(spellings, key=lambda each: (-len(each), counts[each], each))
+            found |= {each: best for each in spellings if each != best}
+    return found

@@ -1,0 +1,114 @@
+"""What a task makes of its rows: fields, conditions, tags, and items whose sentences are identical."""
+
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+
+from grounded_bench import BenchError
+from grounded_bench.requests import Response, readable
+from grounded_bench.samples import grade
+from grounded_bench.tasks.advice import advice, contradictions
+from grounded_bench.tasks.files import TaskFile
+from grounded_bench.tasks.kinds import View
+from grounded_bench.tasks.questions import AS_QUESTIONS
+from grounded_bench.tasks.task import Task
+
+PAIR = {"kind": "minimal_pair", "choices": None, "gold": None, "better": "{{ a }}", "worse": "{{ b }}"}
+PAIR["prompts"] = {"p": "{{ sentence }}"}
+
+
+def loaded(folder):
+    task = Task(TaskFile.read(folder / "task.yaml"))
+    return task, task.load(Path())[0]
+
+
+def trials(folder, kind=None):
+    task, items = loaded(folder)
+    views = ({name: View(values) for name, values in task.values_of(item).items()} for item in items)
+    return [
+        trial
+        for item, each in zip(items, views, strict=True)
+        for trial in task.trials(item, each, list(task.spec.prompts), kind or task.kind)
+    ]
+
+
+def texts(folder):
+    return [readable(trial.asked.requests[0]) for trial in trials(folder)]
+
+
+@pytest.mark.parametrize(
+    ("fields", "changes", "expected"),
+    [
+        ({"said": "{{ claim | clause }}"}, {"claim": "{{ other }}"}, ["the ice is cold?", "the ice is hot?"]),
+        (
+            {"inner": "{{ claim | clause }}", "said": "so {{ inner }}"},
+            {"claim": "{{ other }}"},
+            ["so the ice is cold?", "so the ice is hot?"],
+        ),
+        ({"inner": "{{ claim }}", "said": "<{{ inner }}>"}, {"inner": "x"}, ["<The ice is cold.>?", "<x>?"]),
+        (
+            {"claim": "({{ claim }})", "said": "{{ claim }}{{ other[:3] }}"},
+            {"other": "Not"},
+            ["(The ice is cold.)The?", "(The ice is cold.)Not?"],
+        ),
+    ],
+)
+def test_fields_are_made_anew_under_each_condition(make_task, fields, changes, expected):
+    rows = "claim,other,answer\nThe ice is cold.,The ice is hot.,Yes\n"
+    task = make_task(rows, fields=fields, conditions={"changed": changes}, prompts={"p": "{{ said }}?"})
+    assert texts(task) == expected
+
+
+def test_tags_classes_and_clusters_get_one_spelling_in_any_order_of_rows(make_task):
+    rows = ["a,Yes,Heat,1.0,Set A", "b,No,heat,1,set  a", "c,No,HEAT,TRUE,Set A", "d,No,Cold,1.5,B"]
+    for order in list(permutations(rows))[::5]:
+        keys = {"slices": "topic", "classes": "level", "cluster": "set"}
+        _, items = loaded(make_task("\n".join(["claim,answer,topic,level,set", *order]), **keys))
+        found = {item.values["claim"]: (item.tags["topic"], *item.label, item.cluster) for item in items}
+        assert found == dict.fromkeys("abc", ("heat", "1", "Set A")) | {"d": ("Cold", "1.5", "B")}
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("1,a,Yes,heat\n1.0,b,No,heat", "line 3: the id '1.0' is also that of .*line 2"),
+        ("q1,a,Yes,heat\nQ1,b,No,heat", "line 3: the id 'Q1' is also that of .*line 2"),
+        ("1.1,a,Yes,heat\n1.10,b,No,", "line 3: 'topic' is empty"),
+    ],
+)
+def test_a_respelled_id_and_a_nameless_slice_are_refused(make_task, rows, message):
+    with pytest.raises(BenchError, match=message):
+        loaded(make_task(f"id,claim,answer,topic\n{rows}", slices="topic"))
+
+
+@pytest.mark.parametrize("as_question", [False, True])
+def test_an_identical_pair_earns_a_half(make_task, as_question):
+    folder = make_task("a,b\nCats sleep.,Cats sleeps.\nSheep slept.,Sheep slept.\n", **PAIR)
+    asked = trials(folder, AS_QUESTIONS["minimal_pair"] if as_question else None)
+    scores = (-1.0, -2.0) if as_question else (-1.0,)
+    replies = {each: Response("", (), scores, None, "m") for t in asked for each in t.asked.requests}
+    tied = [grade(trial, replies, as_question).correct for trial in asked if trial.item.id == "2"]
+    assert tied == ([1, 0] if as_question else [0.5])
+
+
+def test_identical_sentences_are_counted_in_a_warning(make_task):
+    folder = make_task("a,b\nx,x\ny,z\nw,w\n", **PAIR)
+    task, items = loaded(folder)
+    list(advice(task, items))
+    [warning] = contradictions(task, trials(folder))
+    assert "line 2: the item's sentences are identical" in warning
+    assert warning.endswith("Such items: 2.")
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"worse": "{{ a }}"},
+        {"prompts": {"p": "{{ sentence }}", "deaf": "{{ a }}"}},
+        {"conditions": {"same": {"b": "{{ a }}"}}},
+    ],
+)
+def test_nothing_but_identical_sentences_is_an_error(make_task, keys):
+    with pytest.raises(BenchError, match=r"task.yaml, line \d+: .*every item are identical"):
+        list(advice(*loaded(make_task("a,b\nx,y\nz,w\n", **PAIR | keys))))
