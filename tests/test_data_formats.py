@@ -21,7 +21,7 @@ RECORDS = [{"claim": "Café, crème.", "n": "007"}, {"claim": "NA", "n": "1.50"}
 ROWS = [["claim", "n"], *(list(record.values()) for record in RECORDS)]
 
 
-def workbook(*sheets, shown_as=None):
+def workbook(*sheets, shown_as=None, merged=()):
     book = openpyxl.Workbook()
     for number, rows in enumerate(sheets):
         sheet = book.create_sheet(f"s{number}")
@@ -29,6 +29,8 @@ def workbook(*sheets, shown_as=None):
             sheet.append(row)
     if shown_as:
         sheet["B2"].number_format = shown_as
+    for area in merged:
+        sheet.merge_cells(area)
     book.save(file := io.BytesIO())
     return file.getvalue()
 
@@ -52,6 +54,9 @@ def read(folder, ending, content, **options):
         ("json", json.dumps(RECORDS)),
         ("JSON", "\ufeff" + json.dumps({"version": 1, "items": RECORDS})),
         ("jsonl", '{"Claim": " Café, crème. ", "n": "007"}\r\n\r\n{"n": 1.50, "claim": "NA"}'),
+        ("json", json.dumps(dict(enumerate(RECORDS)))),
+        ("json", json.dumps({"tags": ["x"], "notes": [{"claim": "a"}], "examples": RECORDS})),
+        ("json", json.dumps({"about": {"n": 2}, "data": {"test": dict(enumerate(RECORDS))}})),
         ("parquet", columnar(RECORDS)),
         ("xlsx", workbook(ROWS)),
         (
@@ -82,6 +87,15 @@ def test_a_number_in_a_workbook_reads_as_it_is_shown(tmp_path, value, shown_as, 
         ("xlsx", workbook([ROWS[0], ["a", "=1+1"]]), "row 2: 'n' is a formula that was never calculated"),
         ("xlsx", workbook(ROWS, ROWS), "'s0' and 's1' both have the columns"),
         ("xlsx", "claim,n", "as an xlsx workbook"),
+        ("xlsx", workbook([*ROWS, ["Part two"]], merged=["A4:B4"]), "row 4: one cell is merged across"),
+        ("csv", "claim,n\na,1\n#N/A,2", "line 3: 'claim' holds the error #N/A"),
+        ("csv", 'claim,n\na,1\n"b,2\nc",3', "line 3: a quotation mark has joined .* down to line 4"),
+        ("csv", 'n;claim\n1;"a\n\n2;b"', "line 2: a quotation mark has joined"),
+        ("xml", "<items><claim>a</claim></items>", "XML, HTML and YAML are not formats for items"),
+        ("txt", '<?xml version="1.0"?>\n<items/>', "XML, HTML and YAML are not formats for items"),
+        ("json", json.dumps({"dev": RECORDS, "test": RECORDS}), "'dev' and 'test' both have the columns"),
+        ("json", json.dumps({"claim": ["a"], "n": [1]}), "expected an object for each item"),
+        ("json", json.dumps({"a": RECORDS[0], "b": {"claim": "x"}}), "item 'b': Unknown column 'n'"),
         ("xls", "", "Save it as xlsx"),
         ("parquet", "claim,n", "as Parquet"),
         ("parquet", columnar([{"claim": "a", "n": b"x"}]), "row 1: 'n' holds bytes"),
@@ -106,6 +120,39 @@ def test_a_32_bit_float_keeps_its_short_form(tmp_path):
 
 def test_a_sheet_can_be_named(tmp_path):
     assert read(tmp_path, "xlsx", workbook(ROWS[:2], ROWS), sheet="s1") == RECORDS
+    assert read(tmp_path, "json", json.dumps({"dev": RECORDS[:1], "test": RECORDS}), sheet="test") == RECORDS
+
+
+@pytest.mark.parametrize(
+    ("rows", "merged", "seen"),
+    [
+        ([["claim", "n"], ["a", 1], ["b"], ["c", 2]], ["B2:B3"], ["a1", "b1", "c2"]),
+        ([["claim", "n"], ["a", 1], [None, 2]], ["A2:A3"], ["a1", "a2"]),
+        ([["claim", "x", "n"], ["a", 1], ["b"]], ["B2:C3"], ["a1", "b1"]),
+        ([["claim", "n", "note"], ["a", 1, "x"], [None, None, "y"]], ["A2:A3", "B2:B3"], ["a1"]),
+        ([["claim", "Ratings"], [None, "m", "n"], ["a", 0, 1]], ["A1:A2", "B1:C1"], ["a1"]),
+        ([["Title"], ["claim", "n"], ["a", 1]], ["A1:B1"], ["a1"]),
+    ],
+)
+def test_merged_cells_read_as_a_person_sees_them(tmp_path, rows, merged, seen):
+    assert [row["claim"] + row["n"] for row in read(tmp_path, "xlsx", workbook(rows, merged=merged))] == seen
+
+
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"use_dictionary": False, "column_encoding": "DELTA_BYTE_ARRAY"}],
+    ids=["dictionary", "delta"],
+)
+def test_a_parquet_file_is_measured_with_its_repeats(tmp_path, monkeypatch, options, nested):
+    cell = [{"text": "x" * 5000}] if nested else "x" * 5000
+    parquet.write_table(
+        pyarrow.table({"claim": [cell] * 400, "n": ["1"] * 400}), file := io.BytesIO(), **options
+    )
+    assert read(tmp_path, "parquet", file.getvalue())[-1]["claim"] == cell
+    monkeypatch.setattr(limits, "DATA_FILE_BYTES", 10**6)
+    with pytest.raises(BenchError, match="over the limit of 1 MB"):
+        read(tmp_path, "parquet", file.getvalue())
 
 
 @pytest.mark.parametrize(("limit", "message"), [("ROWS", "1 rows"), ("DATA_FILE_BYTES", "MB of data")])

@@ -1,7 +1,7 @@
 """Text that is separated by commas, tabs, semicolons or bars."""
 
 import csv
-import io
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
@@ -9,26 +9,37 @@ from pathlib import Path
 from typing import Any
 
 from grounded_bench import limits
-from grounded_bench.data.rows import Row, Wanted, read_text, repeats
+from grounded_bench.data.rows import Row, Wanted, read_text, repeats, require_no_error
+from grounded_bench.data.text import stripped
 from grounded_bench.errors import BenchError
 
 SEPARATORS = ",\t;|"
+NO_MARKUP = (
+    "XML, HTML and YAML are not formats for items. Convert it to CSV or JSON Lines, or write a loader."
+)
 
 
 def read(path: Path, wanted: Wanted) -> Iterator[Row]:
-    lines = io.StringIO(read_text(path))
+    lines = read_text(path).split("\n")
+    if re.match(r"\s*<(\?xml|!doctype|html)", lines[0], re.IGNORECASE):
+        raise BenchError(f"Cannot read {path}: {NO_MARKUP}")
     separator, skip = _find_header(lines, wanted)
     reader = _split(lines, separator)
+    end = 0
     try:
         header = [cell.strip() for cell in next(islice(reader, skip, None), [])]
         places = wanted.locate(header, f"{path}, line {max(reader.line_num, 1)}")
         width = max((index + 1 for index, name in enumerate(header) if name), default=0)
-        first_length = 0
+        first_length, end = 0, reader.line_num
+        spaced = end > 0 and f"{separator} " in lines[end - 1]  # Then such a space belongs to no cell.
         for raw in reader:
-            cells = [cell.strip() for cell in raw]
+            start, end = end, reader.line_num
+            if not spaced and (lines[start].startswith(" ") or f"{separator} " in lines[end - 1]):
+                raw = _with_first_spaces(raw, lines[start:end], separator)
+            cells = list(map(str.strip if spaced else stripped, raw))
             if not any(cells) or repeats(cells, header):
                 continue
-            origin, length = f"{path}, line {reader.line_num}", max(len(cells), len(header))
+            origin, length = f"{path}, line {start + 1}", max(len(cells), len(header))
             # Empty cells past the header are harmless only if every row has them.
             if len(cells) < width or any(cells[width:]) or length != (first_length := first_length or length):
                 raise BenchError(
@@ -36,8 +47,14 @@ def read(path: Path, wanted: Wanted) -> Iterator[Row]:
                     + f", where the first row has {first_length}" * (first_length > len(header))
                     + f". A cell that contains {separator!r} needs double quotes around it."
                 )
-            if any("\n" in cell and _holds_rows(cell, separator, width) for cell in cells):
-                raise BenchError(f"{origin}: a quotation mark has joined several rows into one cell.")
+            if end > start + 1 and any(_holds_rows(raw, at, separator, width, spaced) for at in range(width)):
+                raise BenchError(
+                    f"{origin}: a quotation mark has joined several rows into one cell, down to line {end}. "
+                    "If the cell is meant so, save the file as xlsx or JSON Lines."
+                )
+            for column, place in places.items():
+                if cells[place].startswith(("#", "Err:")):
+                    require_no_error(cells[place], f"{origin}: {column!r}")
             yield Row({column: cells[place] for column, place in places.items()}, origin)
     except csv.Error as error:
         cause = (
@@ -45,18 +62,40 @@ def read(path: Path, wanted: Wanted) -> Iterator[Row]:
             if "limit" in str(error)
             else error
         )
-        raise BenchError(f"{path}, line {reader.line_num}: {cause}. Check the quotation marks.") from None
+        raise BenchError(
+            f"{path}, line {end + 1 if end else reader.line_num}: {cause}. Check the quotation marks."
+        ) from None
 
 
-def _holds_rows(cell: str, separator: str, width: int) -> bool:
-    """In prose, a space follows a comma."""
-    inner = cell.split("\n")[1:-1]
-    if separator == "\t" or width == 1 or not inner:
-        return separator == "\t" and separator in cell
-    return all(line.count(separator) == width - 1 and f"{separator} " not in line for line in inner)
+def _with_first_spaces(cells: list[str], lines: list[str], separator: str) -> list[str]:
+    """The reader skips the spaces before a cell, to find its opening quote. This puts them back."""
+    exact = next(csv.reader((f"{line}\n" for line in lines), delimiter=separator))
+    if len(exact) != len(cells):
+        return cells
+    return [kept if kept.lstrip(" ") == cell else cell for cell, kept in zip(cells, exact, strict=True)]
 
 
-def _find_header(lines: io.StringIO, wanted: Wanted) -> tuple[str, int]:
+def _holds_rows(cells: list[str], place: int, separator: str, width: int, spaced: bool) -> bool:
+    """Whether a cell's lines are the rest of one row, any whole rows, and the start of another."""
+    first, *others = cells[place].split("\n")
+    if not others or width == 1:
+        return False
+    if separator == "\t":
+        return separator in cells[place]
+
+    def ends_row(line: str, column: int) -> bool:
+        return width - 1 <= column + separators(line) < len(cells)
+
+    def separators(line: str) -> int:  # In prose, a space follows a comma.
+        return line.count(separator) - (0 if spaced else line.count(f"{separator} "))
+
+    *inner, last = others
+    whole = [ends_row(line, 0) for line in inner if line.strip()]
+    ends = ends_row(first, place) and separators(last) == place
+    return all(whole) and (ends or bool(whole))
+
+
+def _find_header(lines: list[str], wanted: Wanted) -> tuple[str, int]:
     """The separator and the row that between them name the most of the wanted columns."""
     best, found = -1, (SEPARATORS[0], 0)
     for separator in SEPARATORS:
@@ -71,6 +110,7 @@ def _until_fault(rows: Iterator[list[str]]) -> Iterator[list[str]]:
         yield from rows
 
 
-def _split(lines: io.StringIO, separator: str) -> Any:
-    lines.seek(0)
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+def _split(lines: list[str], separator: str) -> Any:
+    return csv.reader(
+        (f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True, strict=True
+    )

@@ -1,52 +1,63 @@
-"""JSON, JSON Lines and Parquet: formats in which each row names its own fields."""
+"""JSON and JSON Lines: formats in which each row names its own fields."""
 
 import json
 import math
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from grounded_bench.data.rows import Row, Wanted, read_text, require_few, require_small
-from grounded_bench.errors import BenchError, first_line
+from grounded_bench.data.rows import HEADER_WITHIN, Row, Wanted, read_text
+from grounded_bench.data.text import stripped
+from grounded_bench.errors import BenchError, unknown
 
 
 def read_json_lines(path: Path, wanted: Wanted) -> Iterator[Row]:
     lines = ((number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip())
-    return _rows(((f"{path}, line {n}", _parsed(line, path, n)) for n, line in lines), wanted)
+    return as_rows(((f"{path}, line {n}", _parsed(line, path, n)) for n, line in lines), wanted)
 
 
 def read_json(path: Path, wanted: Wanted) -> Iterator[Row]:
-    """A list of objects, alone or as the only list in an object."""
-    found = _parsed(read_text(path), path, 1)
-    lists = [
-        each for each in (found.values() if isinstance(found, dict) else [found]) if isinstance(each, list)
-    ]
-    if len(lists) != 1:
-        raise BenchError(f"{path}: expected one list, with an object for each item.")
-    return _rows(((f"{path}, item {n}", each) for n, each in enumerate(lists[0], 1)), wanted)
+    """The list of objects, or object of objects, that has the columns. It may lie inside other objects."""
+    found = dict(_groups(_parsed(read_text(path), path, 1), "", wanted))
+    if wanted.sheet and list(found) != [""]:
+        if wanted.sheet not in found:
+            raise BenchError(f"{path}: {unknown('sheet', wanted.sheet, found)}")
+        found = {wanted.sheet: found[wanted.sheet]}
+    scores = {name: _matches(group, wanted) for name, group in found.items()}
+    best = max(scores.values(), default=-1)
+    if best < 0 and not (len(found) == 1 and [] in found.values()):
+        raise BenchError(
+            f"{path}: expected an object for each item, in a list or under its own key, that has "
+            f"{', '.join(map(repr, sorted(wanted.columns)))}."
+        )
+    first, *others = (name for name in found if scores[name] == best)
+    if others and best == len(wanted.columns):
+        raise BenchError(f"{path}: {first!r} and {others[0]!r} both have the columns. Name one with `sheet`.")
+    if isinstance(group := found[first], list):
+        return as_rows(((f"{path}, item {n}", each) for n, each in enumerate(group, 1)), wanted)
+    return as_rows(((f"{path}, item {key!r}", each) for key, each in group.items()), wanted)
 
 
-def read_parquet(path: Path, wanted: Wanted) -> Iterator[Row]:
-    import pyarrow
-    from pyarrow import parquet
-
-    try:
-        file = parquet.ParquetFile(path)
-        names, about = file.schema_arrow.names, file.metadata
-        require_few(path, about.num_rows)
-        require_small(path, sum(about.row_group(n).total_byte_size for n in range(about.num_row_groups)))
-        columns = [names[place] for place in wanted.locate(names, str(path)).values()]
-        batches = map(_widened, file.iter_batches(columns=columns))
-        records = (each for batch in batches for each in batch.to_pylist())
-        yield from _rows(((f"{path}, row {n}", each) for n, each in enumerate(records, 1)), wanted)
-    except pyarrow.ArrowException as error:
-        raise BenchError(f"Cannot read {path} as Parquet: {first_line(error)}") from None
+def _groups(value: Any, name: str, wanted: Wanted) -> Iterator[tuple[str, Any]]:
+    """What might be the items, each by the keys that lead to it, as in `data.test`."""
+    if isinstance(value, list):
+        yield name, value
+    elif isinstance(value, dict):
+        lists = (each for each in value.values() if isinstance(each, list))
+        everything, matches = len(wanted.columns), _matches(value, wanted)
+        if matches > 0 and all(_matches(each, wanted) < everything for each in lists):
+            yield name, value
+            if matches == everything:
+                return
+        for key, each in value.items():
+            yield from _groups(each, f"{name}.{key}" if name else key, wanted)
 
 
-def _widened(batch: Any) -> Any:
-    """A 32-bit 0.1 goes by way of its text, or it would come out as 0.10000000149."""
-    columns = [each.cast("string").cast("double") if each.type == "float" else each for each in batch.columns]
-    return batch.from_arrays(columns, batch.schema.names)
+def _matches(group: Any, wanted: Wanted) -> int:
+    """How many of the columns the best of a group's first objects has, or -1 if it starts with none."""
+    members = islice(group.values() if isinstance(group, dict) else group, HEADER_WITHIN)
+    return wanted.best_header([*each] for each in members if isinstance(each, dict))[0]
 
 
 def _parsed(text: str, path: Path, line: int) -> Any:
@@ -71,7 +82,7 @@ def _parsed(text: str, path: Path, line: int) -> Any:
         raise BenchError(f"{path}, line {line}: nested too deeply.") from None
 
 
-def _rows(records: Iterable[tuple[str, Any]], wanted: Wanted) -> Iterator[Row]:
+def as_rows(records: Iterable[tuple[str, Any]], wanted: Wanted) -> Iterator[Row]:
     names: list[str] | None = None
     for origin, record in records:
         if not isinstance(record, dict):
@@ -89,7 +100,7 @@ def _as_typed(value: Any, origin: str, column: str) -> Any:
         case str():
             if not value.isascii() and value != value.encode(errors="replace").decode():
                 raise BenchError(f"{origin}: {column!r} holds half of a character (a lone surrogate).")
-            return value.strip()
+            return stripped(value)
         case bool():
             return json.dumps(value)
         case list():

@@ -13,6 +13,10 @@ from grounded_bench.errors import BenchError, unknown
 
 HEADER_WITHIN = 50
 """How many rows from the top the header may stand."""
+_ERROR_VALUE = re.compile(
+    r"#(N/[AD]|NV|[¡¿]?(VALUE|REF|DIV/0|NAME|NUM|NULL|SPILL|CALC|ERROR|WERT|BEZUG|ZAHL|VALEUR|NOM|NOMBRE|VALORE?)"
+    r"[!?])|Err:5\d\d"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +81,12 @@ def repeats(cells: Sequence[str], header: Sequence[str]) -> bool:
     return len(cells) == len(header) and all(
         cell.lstrip("\ufeff").casefold() == name.casefold() for cell, name in zip(cells, header, strict=True)
     )
+
+
+def require_no_error(cell: str, where: str) -> None:
+    """What a spreadsheet shows for a formula that failed, and then saves as text."""
+    if _ERROR_VALUE.fullmatch(cell):
+        raise BenchError(f"{where} holds the error {cell}.")
 
 
 def require_small(path: Path, size: int) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
-from grounded_bench.data import delimited, records, workbooks
+from grounded_bench.data import columnar, delimited, records, workbooks
 from grounded_bench.data.rows import Row, Wanted, require_few, require_small
 from grounded_bench.errors import BenchError
 
@@ -19,10 +19,11 @@ READERS = {
     ".json": records.read_json,
     ".jsonl": records.read_json_lines,
     ".ndjson": records.read_json_lines,
-    ".parquet": records.read_parquet,
+    ".parquet": columnar.read,
     ".xlsx": workbooks.read,
     ".xlsm": workbooks.read,
 }
+MARKUP = (".xml", ".html", ".htm", ".yaml", ".yml")
 
 
 def read_table(
@@ -31,12 +32,18 @@ def read_table(
     """The named columns of a file, whose ending gives its format."""
     if path.suffix.lower() in (".xls", ".ods", ".numbers"):
         raise BenchError(f"Cannot read {path}. Save it as xlsx, or as CSV UTF-8.")
+    if path.suffix.lower() in MARKUP:
+        raise BenchError(f"Cannot read {path}: {delimited.NO_MARKUP}")
     rows: list[Row] = []
+    size = 0
     try:
         require_small(path, path.stat().st_size)
         for row in READERS.get(path.suffix.lower(), delimited.read)(path, Wanted(columns, optional, sheet)):
             rows.append(row)
             require_few(path, len(rows))
+            # A workbook stores a repeated text once.
+            size += sum(len(cell) for cell in row.values.values() if isinstance(cell, str))
+            require_small(path, size)
     except OSError as error:
         raise BenchError(f"Cannot read {path}: {error.strerror or error}.") from None
     if not rows:

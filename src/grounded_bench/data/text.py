@@ -9,7 +9,8 @@ from typing import Any
 
 _TRUTH = {"true": "1", "false": "0"}
 _WHOLE = re.compile(r"(-?\d+)\.0+")
-_UNSEEN = re.compile(r"[\xad\u200b\u2060\ufeff]")
+_PLAIN = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff")) | {n + 0xFEE0: n for n in range(0x21, 0x7F)}
+"""Drops invisible characters, and narrows full-width ones."""
 
 
 class Padded(str):
@@ -69,7 +70,9 @@ def on_disk(folder: Path, name: str) -> Path:
 
 def label_key(label: str) -> str:
     """What the spellings of a label share: `Heat` and `heat`, or `1`, pandas' `1.0` and Excel's `TRUE`."""
-    key = " ".join((label if label.isascii() else _UNSEEN.sub("", label)).casefold().split())
+    key = " ".join((label if label.isascii() else label.translate(_PLAIN)).casefold().split())
+    if key.endswith(".") and key[-2:-1].isalnum():
+        key = key[:-1]
     return whole[1] if (whole := _WHOLE.fullmatch(key)) else _TRUTH.get(key, key)
 
 
@@ -82,7 +85,7 @@ def respellings(labels: Iterable[str]) -> dict[str, str]:
     alike: dict[str, list[str]] = {}
     for label in counts:
         alike.setdefault(label_key(label), []).append(label)
-    found = {}
+    found: dict[str, str] = {}
     for spellings in alike.values():
         if len(spellings) > 1:
             best = max(spellings, key=lambda each: (-len(each), counts[each], each))

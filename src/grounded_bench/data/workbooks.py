@@ -5,13 +5,19 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 from typing import Any
+from xml.parsers.expat import ExpatError
 
-from grounded_bench.data.rows import Row, Wanted, repeats, require_small
+from grounded_bench import limits
+from grounded_bench.data.merged import Range, merged_ranges, with_covers
+from grounded_bench.data.rows import Row, Wanted, repeats, require_no_error, require_small
+from grounded_bench.data.text import nfc, stripped
 from grounded_bench.errors import BenchError, first_line, unknown
 
 ADVICE = "Format the column as Text and type it again, or save the sheet as CSV UTF-8."
+LAST_ROW = 2**20
 
 
 def read(path: Path, wanted: Wanted) -> Iterator[Row]:
@@ -25,14 +31,14 @@ def read(path: Path, wanted: Wanted) -> Iterator[Row]:
             closing(openpyxl.load_workbook(path, read_only=True, data_only=True)) as values,
             closing(openpyxl.load_workbook(path, read_only=True)) as formulas,
         ):
-            name, skip = _find_header(path, values, wanted)
-            yield from _rows(f"{path}, sheet {name!r}", values[name], formulas[name], skip, wanted)
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError) as error:
+            sheet = _find_sheet(path, values, wanted)
+            yield from _rows(f"{path}, sheet {sheet.title!r}", sheet, formulas[sheet.title], wanted)
+    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, SyntaxError, ExpatError) as error:
         raise BenchError(f"Cannot read {path} as an xlsx workbook: {first_line(error)}") from None
 
 
 def _texts(cells: Any) -> list[str]:
-    return ["" if cell.value is None else str(cell.value).strip() for cell in cells]
+    return ["" if cell is None or cell.value is None else str(cell.value).strip() for cell in cells]
 
 
 def _cells(sheet: Any) -> Any:
@@ -40,38 +46,58 @@ def _cells(sheet: Any) -> Any:
     return sheet.iter_rows(min_row=1, min_col=1)
 
 
-def _find_header(path: Path, book: Any, wanted: Wanted) -> tuple[str, int]:
-    sheets = {sheet.title: sheet for sheet in book.worksheets}
+def _headers(sheet: Any, ranges: dict[int, list[Range]]) -> Iterator[list[str]]:
+    """Each row as a header. A name that is merged downwards is in every row of a header of several."""
+    for cells, covers in with_covers(_cells(sheet), ranges):
+        width = max(len(cells), max(covers, default=-1) + 1)
+        seen = dict(enumerate(cells)) | {column: cell for column, (_, cell) in covers.items()}
+        yield _texts(map(seen.get, range(width)))
+
+
+def _find_sheet(path: Path, book: Any, wanted: Wanted) -> Any:
+    sheets = {nfc(sheet.title): sheet for sheet in book.worksheets}
     if wanted.sheet and wanted.sheet not in sheets:
         raise BenchError(f"{path}: {unknown('sheet', wanted.sheet, sheets)}")
-    names = [wanted.sheet] if wanted.sheet else list(sheets)
-    found = {name: wanted.best_header(map(_texts, _cells(sheets[name]))) for name in names}
-    best = max(matches for matches, _ in found.values())
-    first, *others = (name for name, (matches, _) in found.items() if matches == best)
+    if wanted.sheet or len(sheets) == 1:
+        return sheets[wanted.sheet or next(iter(sheets))]
+    found = {
+        name: wanted.best_header(_headers(each, merged_ranges(each)))[0] for name, each in sheets.items()
+    }
+    best = max(found.values())
+    first, *others = (name for name, matches in found.items() if matches == best)
     if others and best == len(wanted.columns):
         raise BenchError(
             f"{path}: the sheets {first!r} and {others[0]!r} both have the columns. Name one with `sheet`."
         )
-    return first, found[first][1]
+    return sheets[first]
 
 
-def _rows(place: str, values: Any, formulas: Any, skip: int, wanted: Wanted) -> Iterator[Row]:
-    header: list[str] = []
-    for number, (cells, written) in enumerate(zip(_cells(values), _cells(formulas), strict=True), 1):
-        texts, origin = _texts(cells), f"{place}, row {number}"
-        if number == skip + 1:
-            header, columns = texts, wanted.locate(texts, origin)
-        elif (
-            number > skip
-            and not repeats(texts, header)
-            and (any(texts) or any(c.data_type == "f" for c in written))
-        ):
-            found = {
-                name: _as_typed(cells[at], written[at], f"{origin}: {name!r}") if at < len(cells) else ""
-                for name, at in columns.items()
-            }
-            if any(texts):
-                yield Row(found, origin)
+def _rows(place: str, values: Any, formulas: Any, wanted: Wanted) -> Iterator[Row]:
+    ranges = merged_ranges(values)
+    top = wanted.best_header(_headers(values, ranges))[1] + 1
+    header = next(islice(_headers(values, ranges), top - 1, None), [])
+    columns = wanted.locate(header, f"{place}, row {top}")
+    both = (list(zip(*pair, strict=True)) for pair in zip(_cells(values), _cells(formulas), strict=True))
+    for number, (cells, covers) in enumerate(with_covers(both, ranges, columns.values()), 1):
+        texts, origin = _texts(cell for cell, _ in cells), f"{place}, row {number}"
+        if number > max(limits.ROWS, LAST_ROW):
+            raise BenchError(f"{place} is over the limit of {limits.ROWS:,} rows.")
+        above = [area.top for area, _ in covers.values() if area.top < number]
+        # A row that only continues the header, or the item above it, is no item.
+        if number <= top or (above and (min(above) <= top or len(above) == len({*columns.values()}))):
+            continue
+        if repeats(texts, header) or not (any(texts) or any(each.data_type == "f" for _, each in cells)):
+            continue
+        if len({area for area, _ in covers.values()}) < len(covers) and sum(map(bool, texts)) == 1:
+            raise BenchError(
+                f"{origin}: one cell is merged across the columns, like a heading. Delete the row."
+            )
+        found = {}
+        for name, at in columns.items():
+            pair = covers[at][1] if at in covers else cells[at] if at < len(cells) else None
+            found[name] = _as_typed(pair[0], pair[1], f"{origin}: {name!r}") if pair else ""
+        if any(texts):
+            yield Row(found, origin)
 
 
 def _as_typed(cell: Any, written: Any, where: str) -> str:
@@ -85,7 +111,8 @@ def _as_typed(cell: Any, written: Any, where: str) -> str:
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, str):
-        return re.sub(r"\r\n?|_x000D_\n?", "\n", value).strip()
+        require_no_error(value.strip(), where)
+        return stripped(re.sub(r"\r\n?|_x000D_\n?", "\n", value))
     if not isinstance(value, int | float):
         raise BenchError(f"{where} is stored as a date or a time, so what was typed is lost. {ADVICE}")
     if cell.number_format in ("General", "@"):
