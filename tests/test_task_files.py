@@ -82,7 +82,11 @@ def test_pitfall_26_text_stays_as_typed(make_task, scripted, data, rows):
     assert (samples[0]["choices"], list(result["by_prompt"])) == (["Yes", "No", "null", "007"], ["on"])
 
 
-cell = st.text(st.sampled_from('ab ,;|\t"\n{}é'), min_size=1).map(lambda text: f"x{text}x")
+# A cell with both line breaks and bare separators can be the very bytes of rows that a stray quote joined.
+ALPHABETS = ['ab ,;|\t"{}é', [*'ab "\n{}é', ", ", "; "]]
+cell = st.one_of(st.lists(st.sampled_from(each), min_size=1) for each in ALPHABETS).map(
+    lambda parts: f"x{''.join(parts)}x"
+)
 
 
 @given(st.lists(st.tuples(cell, cell), min_size=1, max_size=5), st.sampled_from(",;\t|"))

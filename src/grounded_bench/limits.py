@@ -10,7 +10,9 @@ TEXT_LENGTH = 100_000
 SAMPLES = 5_000_000
 """Items x prompts x questions x conditions, in one task's run."""
 TEMPLATE_STEPS = 1_000_000
-"""In one rendering. tasks/sandbox.py says what a step is."""
+"""In one rendering. tasks/jinja/steps.py says what a step is."""
 TASK_STEPS = 10_000_000
 TASK_TEXT_BYTES = 700_000_000
 """These two are sums over a task's renderings, of what each takes beyond a free share."""
+PROMPT_STEPS = 250_000
+"""The syntax of all a task's prompts, once its parts are filled in."""

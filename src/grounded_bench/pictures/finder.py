@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from grounded_bench.data.text import nfc, on_disk
 from grounded_bench.errors import BenchError
 from grounded_bench.pictures.picture import Picture
 
@@ -40,30 +41,35 @@ class Finder:
         return first
 
     def _files(self, name: str) -> list[_File]:
-        if (path := self.home / name).is_file():
-            return [_on_disk(path)]
-        wanted = PurePosixPath(name).name.casefold()
+        if (path := on_disk(self.home, name)).is_file():
+            return [_plain_file(path)]
+        wanted = _key(PurePosixPath(name).name)
         names = matching(self._index, wanted) if "*" in wanted else [wanted]
         found = [file for each in names for file in self._index.get(each, [])]
         # `dogs/1.jpg` must not be served by `cats/1.jpg`.
-        folder = f"/{PurePosixPath(name).parent}".casefold().removesuffix("/.")
-        return [file for file in found if Path(file.origin).parent.as_posix().casefold().endswith(folder)]
+        folder = _key(f"/{PurePosixPath(name).parent}").removesuffix("/.")
+        return [file for file in found if _key(Path(file.origin).parent.as_posix()).endswith(folder)]
 
     @cached_property
     def _index(self) -> dict[str, list[_File]]:
         index: dict[str, list[_File]] = {}
         for other in self._others:
             for file in _folder(other) if other.is_dir() else _archive(other):
-                index.setdefault(Path(file.origin).name.casefold(), []).append(file)
+                index.setdefault(_key(Path(file.origin).name), []).append(file)
         return index
 
 
-def _on_disk(path: Path) -> _File:
+def _key(name: str) -> str:
+    """macOS saves names decomposed, and a task's text is composed."""
+    return nfc(name).casefold()
+
+
+def _plain_file(path: Path) -> _File:
     return _File(str(path), lambda: path.stat().st_size, path.read_bytes)
 
 
 def _folder(folder: Path) -> Iterator[_File]:
-    return (_on_disk(path) for path in sorted(folder.absolute().rglob("*")) if path.is_file())
+    return (_plain_file(path) for path in sorted(folder.absolute().rglob("*")) if path.is_file())
 
 
 def _archive(path: Path) -> Iterator[_File]:

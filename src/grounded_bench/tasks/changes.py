@@ -20,7 +20,7 @@ class Changes:
     def apply(self, catalog: Catalog, names: Sequence[str]) -> list[tuple[Task, list[str]]]:
         """Each task, and how it differs from the one in its file."""
         plain = {file.name: Task(file) for file in catalog.resolve(names)}
-        extra = read_yaml(self.extra_prompts) if self.extra_prompts else {}
+        extra = read_yaml(self.extra_prompts, text_keys=None) if self.extra_prompts else {}
         if self.extra_prompts and not (extra and all(isinstance(each, dict) for each in extra.values())):
             raise BenchError(f"{self.extra_prompts} must map each task's name to its new prompts, by name.")
         if absent := extra.keys() - catalog.tasks.keys():

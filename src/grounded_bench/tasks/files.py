@@ -1,5 +1,6 @@
 """A task file as written: its keys, and the line on which each stands."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -7,31 +8,63 @@ from typing import Any
 import yaml
 
 from grounded_bench import limits
+from grounded_bench.data.text import nfc, on_disk
 from grounded_bench.errors import BenchError, first_line
+from grounded_bench.requests import MARKERS
+from grounded_bench.tasks.typos import TEXT_KEYS, typos
+
+
+class Block(str):
+    """The text of a `|` or `>` block, less the line break that YAML ends it with."""
 
 
 class _TextLoader(yaml.BaseLoader):
     """Reads every scalar as text, so that `No` and `007` stay as typed, and refuses repeated keys."""
 
+    def construct_scalar(self, node: yaml.ScalarNode) -> str:
+        try:  # JSON's way to write an emoji, as two escapes, is left in halves by PyYAML.
+            text = nfc(node.value.encode("utf-16", "surrogatepass").decode("utf-16"))
+        except UnicodeDecodeError:
+            raise _fault(node, "an escape gives half of a character (a lone surrogate)") from None
+        if MARKERS.search(text):
+            raise _fault(node, "a Unicode noncharacter (U+FDD0 to U+FDEF) is not allowed")
+        return Block(text[:-1]) if node.style in ("|", ">") and text.endswith("\n") else text
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
             if not isinstance(key, yaml.ScalarNode):
-                raise yaml.MarkedYAMLError(problem="put quotes around {{ }}", problem_mark=key.start_mark)
-            if key.value in seen:
-                raise yaml.MarkedYAMLError(
-                    problem=f"{key.value!r} appears twice", problem_mark=key.start_mark
-                )
-            seen.add(key.value)
+                raise _fault(key, "put quotes around {{ }}")
+            if (name := self.construct_scalar(key)) in seen:
+                raise _fault(key, f"{name!r} appears twice")
+            seen.add(name)
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path) -> dict[str, Any]:
+def _fault(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
+    return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
+
+
+def _load(source: str, text_keys: Collection[str] | None) -> Any:
+    loader = _TextLoader(source)
+    root = loader.get_single_node()
+    if not isinstance(root, yaml.MappingNode):
+        return {}
+    keys = loader.construct_document(root)
+    for key, value in root.value:
+        if text_keys is None or key.value in text_keys:
+            for node, problem in typos(value, source, key.start_mark.column):
+                raise _fault(node, problem)
+    return keys
+
+
+def read_yaml(path: Path, text_keys: Collection[str] | None = ()) -> dict[str, Any]:
+    """`text_keys` are those that hold text for a model, which is checked for typos. None stands for all."""
     too_large = BenchError(f"{path} is over the limit of {limits.TASK_FILE_BYTES // 10**6} MB.")
     try:
         if path.stat().st_size > limits.TASK_FILE_BYTES:
             raise too_large
-        keys = yaml.load(path.read_text(encoding="utf-8-sig"), _TextLoader)
+        keys = _load(path.read_text(encoding="utf-8-sig"), text_keys)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BenchError(f"{path}{line}: {error.problem}.") from None
@@ -51,7 +84,7 @@ def line_of(path: Path, keys: tuple[str, ...]) -> int | None:
     node, line = yaml.compose(path.read_text(encoding="utf-8-sig"), yaml.BaseLoader), None
     for key in keys:
         if isinstance(node, yaml.MappingNode):
-            children = {name.value: (name, value) for name, value in node.value}
+            children = {nfc(name.value): (name, value) for name, value in node.value}
         elif isinstance(node, yaml.SequenceNode):
             children = {str(index): (value, value) for index, value in enumerate(node.value)}
         else:
@@ -74,12 +107,12 @@ class TaskFile:
     @classmethod
     def read(cls, path: Path) -> "TaskFile":
         """A file's keys, laid over those of the file that its `include` key names."""
-        chain, keys = [path], read_yaml(path)
+        chain, keys = [path], read_yaml(path, TEXT_KEYS)
         while "include" in keys:
-            chain.append(chain[-1].parent / str(keys.pop("include")))
+            chain.append(on_disk(chain[-1].parent, str(keys.pop("include"))))
             if len({each.resolve() for each in chain}) < len(chain):
                 raise BenchError(f"{path} includes itself.")
-            keys = read_yaml(chain[-1]) | keys
+            keys = read_yaml(chain[-1], TEXT_KEYS) | keys
         return cls(path, keys, tuple(chain[1:]))
 
     @property
