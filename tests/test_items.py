@@ -61,7 +61,7 @@ def test_fields_are_made_anew_under_each_condition(make_task, fields, changes, e
 
 
 def test_tags_classes_and_clusters_get_one_spelling_in_any_order_of_rows(make_task):
-    rows = ["a,Yes,Heat,1.0,Set A", "b,No,heat,1,set  a", "c,No,HEAT,TRUE,Set A", "d,No,Cold,1.5,B"]
+    rows = ["a,Yes,Heat,1.0,Set A", "b,No,heat,1,set  a", "c,No,\uff48eat,TRUE,Set A", "d,No,Cold,1.5,B"]
     for order in list(permutations(rows))[::5]:
         keys = {"slices": "topic", "classes": "level", "cluster": "set"}
         _, items = loaded(make_task("\n".join(["claim,answer,topic,level,set", *order]), **keys))

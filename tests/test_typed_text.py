@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from grounded_bench import BenchError
+from grounded_bench import BenchError, limits
 from grounded_bench.data.tables import Row
 from grounded_bench.pictures.finder import Finder
 from grounded_bench.tasks.catalog import Catalog
@@ -62,6 +62,13 @@ def test_a_prompt_is_as_it_was_typed(scripted, prompt, expected):
 def test_a_prompt_that_would_lose_or_gain_text_names_its_line(scripted, prompt, message):
     with pytest.raises(BenchError, match=f"task.yaml, line 7: .*{message}"):
         inputs(f"  p: {prompt}\n")
+
+
+def test_prompts_that_parts_multiply_are_limited_in_all(scripted, monkeypatch):
+    monkeypatch.setattr(limits, "PROMPT_STEPS", 50)
+    parts = "parts: {end: {a: a, b: b, c: c}}"
+    with pytest.raises(BenchError, match="line 7: the prompts are over the limit of 50 steps"):
+        inputs(f'  p: "{"{{ claim }}" * 20}{{{{ end }}}}"\n{parts}')
 
 
 def test_extra_prompts_are_read_as_a_task_file_is():

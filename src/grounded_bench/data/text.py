@@ -79,7 +79,7 @@ def label_key(label: str) -> str:
 def respellings(labels: Iterable[str]) -> dict[str, str]:
     """For each label that has a better spelling among these, that one. Their order does not matter.
 
-    The best is the shortest, then the commonest, then the one in lower case.
+    The best is the shortest in bytes, then the commonest, then the one in lower case.
     """
     counts = Counter(labels)
     alike: dict[str, list[str]] = {}
@@ -88,6 +88,6 @@ def respellings(labels: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for spellings in alike.values():
         if len(spellings) > 1:
-            best = max(spellings, key=lambda each: (-len(each), counts[each], each))
+            best = max(spellings, key=lambda each: (-len(each.encode()), counts[each], each))
             found |= {each: best for each in spellings if each != best}
     return found
