@@ -11,6 +11,7 @@ from hypothesis import settings
 
 from grounded_bench import registry
 from grounded_bench.requests import Response
+from servers import Script, well_behaved
 from support import Scripted, run
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -107,6 +108,22 @@ def serve():
     for server in servers:
         server.shutdown()
         server.server_close()
+
+
+@pytest.fixture
+def api(serve, make_task, monkeypatch):
+    """A scripted server. Its `run` gives the kitchen task, or another, to the `api` backend."""
+    monkeypatch.setattr("grounded_bench_api.client.FIRST_WAIT", 0.001)
+    script = Script()
+    script.url = f"{serve(script.handler)}/v1"
+
+    def ask(answer=well_behaved, task=None, options=None, **args):
+        script.answer = answer
+        args = {"model": "asked-for", "base_url": script.url, **args}
+        return run(task or make_task(), "api", model_args=args, **options or {})
+
+    script.run = ask
+    return script
 
 
 @pytest.fixture(scope="session")

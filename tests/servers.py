@@ -1,5 +1,6 @@
 """Real OpenAI-compatible servers on 127.0.0.1, and a scripted one for faults."""
 
+import itertools
 import json
 import socket
 import subprocess
@@ -70,6 +71,12 @@ def well_behaved(body):
     return chat_reply(max(top, key=top.get), top if body.get("logprobs") else None)
 
 
+def after(count, fault):
+    """Behaves for `count` requests, which is more than any probe takes, and then does not."""
+    calls = itertools.count()
+    return lambda body: well_behaved(body) if next(calls) < count else fault
+
+
 def forwarding_to(base_url):
     def forward(body):
         path = "/chat/completions" if "messages" in body else "/completions"
@@ -86,10 +93,11 @@ def forwarding_to(base_url):
 
 
 class Script:
-    """`answer(body)` gives a status, a JSON value and headers, or "cut" or "hang"."""
+    """`answer(body)` gives a status, a JSON value (or bytes) and headers, or "cut" or "hang"."""
 
     def __init__(self, answer=well_behaved):
         self.answer, self.seen, self.keys, self.busiest = answer, [], set(), 0
+        self.headers, self.paths = [], []
         self._busy, self._lock = 0, threading.Lock()
         script = self
 
@@ -99,6 +107,8 @@ class Script:
                 with script._lock:
                     script.seen.append(body)
                     script.keys.add(self.headers["Authorization"])
+                    script.headers.append(str(self.headers))
+                    script.paths.append(self.path)
                     script._busy += 1
                     script.busiest = max(script.busiest, script._busy)
                 outcome = script.answer(body)
@@ -107,7 +117,7 @@ class Script:
                 if outcome == "hang":
                     return time.sleep(3)
                 status, value, headers = (200, {}, {}) if outcome == "cut" else outcome
-                content = json.dumps(value).encode()
+                content = value if isinstance(value, bytes) else json.dumps(value).encode()
                 with suppress(ConnectionError):
                     self.send_response(status)
                     for name, text in {"Content-Type": "application/json", **headers}.items():

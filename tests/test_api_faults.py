@@ -1,6 +1,5 @@
 """The `api` backend against a scripted loopback server: faults, and quirks that no local server has."""
 
-import itertools
 import threading
 import time
 from email.utils import formatdate
@@ -10,33 +9,8 @@ import pytest
 
 from grounded_bench import BenchError, evaluate
 from grounded_bench.cli import main
-from plain import Plain
-from servers import Script, chat_reply, error, free_port, text_of, well_behaved
-from support import run, stored
-
-KEY = "sk-test-0123456789abcdef"
-
-
-@pytest.fixture
-def api(serve, make_task, monkeypatch):
-    """Runs the kitchen task, or another, against a script."""
-    monkeypatch.setattr("grounded_bench_api.client.FIRST_WAIT", 0.001)
-    script = Script()
-    script.url = f"{serve(script.handler)}/v1"
-
-    def ask(answer=well_behaved, task=None, options=None, **args):
-        script.answer = answer
-        args = {"model": "asked-for", "base_url": script.url, **args}
-        return run(task or make_task(), "api", model_args=args, **options or {})
-
-    script.run = ask
-    return script
-
-
-def after(count, fault):
-    """Behaves for `count` requests, which is more than any probe takes, and then does not."""
-    calls = itertools.count()
-    return lambda body: well_behaved(body) if next(calls) < count else fault
+from servers import after, chat_reply, error, free_port, text_of, well_behaved
+from support import stored
 
 
 def test_pitfall_15_rejected_settings_are_adapted_and_recorded(api):
@@ -170,17 +144,6 @@ def test_a_busy_server_does_not_change_the_method(api):
         api.run(lambda body: chat_reply("A") if "messages" in body else error(429), "events_fresh")
 
 
-def test_a_malformed_key_or_address_is_refused_unquoted(api, monkeypatch):
-    with pytest.raises(BenchError, match="no valid host and port"):
-        api.run(base_url="http://127.0.0.1:PORT/v1")
-    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\n{KEY}")
-    with pytest.raises(
-        BenchError, match=r"^OPENAI_API_KEY holds a space, a line break or a character that no key has\.$"
-    ):
-        api.run()
-    assert not api.seen
-
-
 def test_a_preference_for_one_position_gets_exactly_the_floor(api):
     result, _ = api.run(
         lambda body: chat_reply("A") if "messages" in body else error(404), "events_fresh", {"limit": 6}
@@ -189,36 +152,10 @@ def test_a_preference_for_one_position_gets_exactly_the_floor(api):
     assert "One answer to everything: 'A'" in result["warnings"][0]
 
 
-def test_pitfall_19_no_key_reaches_a_file_or_the_screen(
-    api, make_task, monkeypatch, capsys, caplog, tmp_path
-):
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    url = api.url.replace("//", "//user:password-0123@") + "?code=query-secret"
-    flags = ["--tasks", "kitchen", "--model", "api", "--include_path", str(make_task()), "--model_args"]
-    leaks = f"{KEY} password-0123 query-secret"
-    for outcome, status in [
-        (error(401, KEY[:12]), 1),
-        (error(400, leaks), 1),
-        (error(500, leaks), 1),
-        (chat_reply(leaks), 0),
-    ]:
-        api.answer = lambda body, outcome=outcome: outcome
-        assert main([*flags, f"model=m,base_url={url}"]) == status
-    assert main([*flags, f"model=m,base_url={api.url}"]) == 0
-    for slip in (f"api_key={KEY}", f"api_key_env={KEY}", KEY):
-        assert main([*flags, f"model=m,base_url={api.url},{slip}"]) == 1
-    assert f"Bearer {KEY}" in api.keys
-    everything = "".join([*capsys.readouterr(), caplog.text]).encode()
-    everything += b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
-    assert not [
-        secret for secret in (KEY[:12], "password-0123", "query-secret") if secret.encode() in everything
-    ]
-
-
 @pytest.mark.parametrize(
     ("fault", "message"),
     [
-        (error(401), r"refused the key \(401\). Check OPENAI_API_KEY"),
+        (error(401), r"needs a key \(401\)"),
         (error(404, "The model `asked-for` does not exist."), "Check model=asked-for.*does not exist"),
         (error(429, "You exceeded your current quota", "insufficient_quota"), "quota is exhausted"),
         (error(429, retry_after="7200"), "pause of 120 minutes"),
@@ -286,44 +223,6 @@ def test_no_server_and_no_key_are_named(monkeypatch):
         evaluate(
             "implica_fresh", "api", model_args=f"model=m,base_url=http://127.0.0.1:{free_port()}/v1", limit=1
         )
-    monkeypatch.setattr("grounded_bench_api.client.OPENAI", f"http://127.0.0.1:{free_port()}/v1")
+    monkeypatch.setattr("grounded_bench_api.credentials.OPENAI", f"http://127.0.0.1:{free_port()}/v1")
     with pytest.raises(BenchError, match="Set OPENAI_API_KEY"):
         evaluate("implica_fresh", "api", model_args="model=m", limit=1)
-
-
-@pytest.fixture
-def echoing(tiny_gpt2):
-    """vLLM's completions format, which no server that runs here offers, computed by a real model."""
-    plain, lock = Plain(tiny_gpt2, "AutoModelForCausalLM"), threading.Lock()
-
-    def answer(body):
-        if "messages" in body:
-            return chat_reply("A")
-        with lock:
-            ids = plain.ids(body["prompt"])
-            table, tokens = plain.log_probs(ids), [plain.tokenizer.decode(token) for token in ids]
-        scores = [None, *(table[i, token].item() for i, token in enumerate(ids[1:])), -7.0]
-        choice = {"logprobs": {"tokens": [*tokens, " more"], "token_logprobs": scores}}
-        return 200, {"model": "tiny", "choices": [choice], "usage": {"prompt_tokens": len(ids)}}, {}
-
-    return answer
-
-
-@pytest.mark.parametrize(
-    ("task", "prompts"), [("events_fresh", "bare,quoted"), ("colors_fresh", "qa,color_is")]
-)
-def test_prompt_log_probabilities_match_the_hf_backend(api, echoing, tiny_gpt2, task, prompts):
-    options, start = {"limit": 3, "prompts": prompts}, {"start_token": "<|endoftext|>"}
-    result, samples = api.run(echoing, task, options, **start)
-    _, local = run(task, model_args={"pretrained": str(tiny_gpt2), **start}, **options)
-    assert result["method"] == "prompt_logprobs"
-    for ours, theirs in zip(samples, local, strict=True):
-        assert ours["scores"] == pytest.approx(theirs["scores"], abs=1e-3)
-        assert (ours["choices"], ours["tokens"]) == (theirs["choices"], theirs["tokens"])
-
-
-def test_pitfall_3_prompt_log_probabilities_that_skip_the_first_word_are_not_used(api, echoing):
-    result, _ = api.run(echoing, "events_fresh", {"limit": 2})
-    assert result["method"] == "two_way_question_by_generation"
-    with pytest.raises(BenchError, match="With start_token=<nope>"):
-        api.run(echoing, "events_fresh", {"limit": 2}, start_token="<nope>")

@@ -9,6 +9,7 @@ import pytest
 from huggingface_hub import snapshot_download
 
 from grounded_bench import BenchError
+from grounded_bench_api.drift import FIRST_SAMPLE
 from servers import TOOLS, Script, error, forwarding_to, running, text_of
 from support import COMMAND, SMOL, SMOLVLM, run, stored
 
@@ -135,7 +136,7 @@ def test_a_fifth_of_requests_failing_and_a_kill_change_nothing(llama, serve, tmp
 
     assert (samples, result["metrics"], result["usage"]) == (expected, clean["metrics"], clean["usage"])
     sent_again = {text_of(body) for body in script.seen} & {sample["input"] for sample in samples}
-    assert 0 < len(sent_again) == len(samples) - kept
+    assert FIRST_SAMPLE < len(sent_again) == len(samples) - kept + FIRST_SAMPLE
 
 
 def test_a_picture_task_through_a_server_that_sees(tmp_path):

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import copy
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, cast
 
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.errors import BenchError
+from grounded_bench.redaction import SHORTEST_KEY
 from grounded_bench.requests import (
     Choice,
     Cloze,
@@ -21,13 +24,13 @@ from grounded_bench.requests import (
     Similarity,
     by_picture,
 )
-from grounded_bench_api.options import TRANSPORT, ApiOptions
-from grounded_bench_api.pool import concurrently
+from grounded_bench_api.options import SECRET_NAME, TRANSPORT, ApiOptions
+from grounded_bench_api.pool import Batch, Pool, Postponed
 
 if TYPE_CHECKING:
     from grounded_bench_api.server import Server
 
-SCORING_VERSION = 1
+SCORING_VERSION = 2
 SPECIAL_TOKEN = re.compile(
     r"<[|\uff5c]\S+?[|\uff5c]>|</?s>|<(?:image|bos|eos|\w+_of_\w+)>|\[/?(?:INST|MASK)\]"
 )
@@ -40,11 +43,15 @@ class ApiBackend(Backend):
     serves = (Choice, Cloze, Generate, Sentence, Similarity)
 
     def __init__(self, settings: BackendSettings) -> None:
-        if secret := next((key for key in settings.args if key in ("api_key", "key", "token")), None):
+        if secret := next((key for key in settings.args if SECRET_NAME.fullmatch(key)), None):
             raise BenchError(
-                f"{secret} is not an option, since options are saved. Set OPENAI_API_KEY instead."
+                f"{secret} is not an option, since options are saved. Set OPENAI_API_KEY instead, "
+                "or name another variable with api_key_env=."
             )
         self._options = ApiOptions.parse_from(settings.args, "--model_args")
+        key = os.environ.get(self._options.api_key_env or "", "").strip()
+        if len(key) >= SHORTEST_KEY and key in self._options.model_dump_json(exclude=TRANSPORT):
+            raise BenchError("--model_args holds the key, and options are saved with the result.")
         if settings.device or settings.batch_size:
             raise BenchError(
                 "--device and --batch_size do not apply to an API. Use concurrency= in --model_args."
@@ -53,6 +60,7 @@ class ApiBackend(Backend):
         self._method = "generation"
         self._covered = False
         self._served: str | None = None
+        self._pool: Pool | None = None
 
     @cached_property
     def _server(self) -> Server:
@@ -87,9 +95,11 @@ class ApiBackend(Backend):
         return bound
 
     def identity(self) -> dict[str, Any]:
+        credentials = self._server.client.credentials
         return {
             "model": self.name,
-            "base_url": self._server.client.address,
+            "base_url": credentials.address,
+            **({"query_hash": credentials.query_hash()} if credentials.query else {}),
             "served_model": self._served,
             "method": self._method,
             "options": self._options.model_dump(
@@ -98,9 +108,26 @@ class ApiBackend(Backend):
             "scoring_version": SCORING_VERSION,
         }
 
+    def check_cached(self, cached: Mapping[Request, Response]) -> None:
+        from grounded_bench_api.drift import has_drifted
+
+        def ask(requests: Sequence[Request]) -> Batch:
+            fresh: dict[Request, Response] = {}
+            with suppress(Postponed):
+                for batch in self._pool_for(requests).run():
+                    fresh |= batch
+            return fresh
+
+        if has_drifted(cached, ask):
+            raise BenchError(
+                f"{self._server.client.credentials.address} no longer gives the replies that are cached for "
+                f"{self.name}, so it seems to serve another model under that name. Give this one a label of "
+                "its own with revision=LABEL in --model_args, or pass --no_cache."
+            )
+
     def arguments(self) -> dict[str, Any]:
         options = self._options.model_dump(exclude=TRANSPORT, exclude_defaults=True)
-        return {**options, "base_url": self._server.client.address} | (
+        return {**options, "base_url": self._server.client.credentials.address} | (
             {} if self.sees else {"pictures": False}
         )
 
@@ -119,21 +146,38 @@ class ApiBackend(Backend):
             return "the server gives no log-probabilities that cover this task's answers."
         return None
 
-    def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
-        client = self._server.client
-        client.probing = False
-        if self._method == "embedding_cosine":
-            from grounded_bench.vectors import cosines
+    def respond(self, requests: Sequence[Request]) -> Iterator[Batch]:
+        self._server.client.probing = False
+        self._pool = self._pool_for(requests)
+        return self._pool.run()
 
-            return cosines(requests, self._server.embed, self._method)
+    def interrupt(self) -> Iterator[Batch]:
+        return self._pool.interrupt() if self._pool else iter(())
+
+    def close(self, failed: bool) -> None:
+        if "_server" in vars(self):
+            self._server.client.close()
+
+    def _pool_for(self, requests: Sequence[Request]) -> Pool:
+        stopped = self._server.client.stopped
+        if self._method == "embedding_cosine":
+            return Pool([partial(self._cosines, requests)], 1, stopped)
         # Neighbours share a picture or a prefix, which servers cache.
         ordered = [
             each for group in by_picture(requests).values() for each in sorted(group, key=lambda r: r.text)
         ]
-        return concurrently(self._answer, ordered, self._options.concurrency, client.stopped)
+        return Pool(
+            [partial(self._answer, request) for request in ordered], self._options.concurrency, stopped
+        )
 
-    def _answer(self, request: Request) -> Response:
-        from grounded_bench_api.client import ServerError
+    def _cosines(self, requests: Sequence[Request]) -> Iterator[Batch]:
+        from grounded_bench.vectors import cosines
+        from grounded_bench_api.server import TEXTS_AT_ONCE
+
+        return map(self._from_one_model, cosines(requests, self._server.embed, self._method, TEXTS_AT_ONCE))
+
+    def _answer(self, request: Request) -> list[Batch]:
+        from grounded_bench_api.failures import ServerError, Unusable
 
         server = self._server
         try:
@@ -147,10 +191,21 @@ class ApiBackend(Backend):
                 response = server.chat.by_logprobs(request)
             else:
                 response = server.chat.by_generation(cast(Choice | Generate, request))
+        except Unusable as error:
+            raise Postponed(request, str(error)) from None
         except ServerError:
             raise
         except BenchError as error:
             raise RequestError(request, str(error)) from None
-        if self._served and (served := response.details.get("served_model", self._served)) != self._served:
-            raise BenchError(f"The server changed its model from {self._served} to {served} during the run.")
-        return response
+        return [self._from_one_model({request: response})]
+
+    def _from_one_model(self, batch: Batch) -> Batch:
+        for response in batch.values():
+            if (
+                self._served
+                and (served := response.details.get("served_model", self._served)) != self._served
+            ):
+                raise BenchError(
+                    f"The server changed its model from {self._served} to {served} during the run."
+                )
+        return batch

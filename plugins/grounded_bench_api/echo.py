@@ -1,21 +1,26 @@
 """Scoring text from prompt log-probabilities: the completions endpoint with `echo`."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+from typing import Any
 
 from grounded_bench.errors import BenchError
-from grounded_bench.requests import Cloze, Response, Sentence, before_blank, continuations
-from grounded_bench_api.chat import details_of, usage_of
-from grounded_bench_api.client import Body, Client, Failed, Rejected
+from grounded_bench.requests import Cloze, Response, Sentence, before_blank, continuations, token_prefixes
+from grounded_bench_api.client import Client, Reply
+from grounded_bench_api.failures import Failed, Rejected, Unusable
+from grounded_bench_api.protocol import ScoredText, scored_text_in
 
 SENT = {"echo": True, "logprobs": 1, "max_tokens": 1, "temperature": 0}
 METHOD = "prompt_logprobs"
 PROBE = "Zebras graze on the plain."
+_SPACES = str.maketrans("▁ĠĊ", "  \n")
 
 
 class Echo:
     def __init__(self, client: Client, start_token: str) -> None:
         self._client, self._start = client, start_token
-        self.probe_reply: Body = {}
+        self.probe_details: Mapping[str, str] = {}
 
     def works(self) -> bool:
         """Whether a whole sentence gets scored. Servers accept `echo` and ignore it.
@@ -23,56 +28,77 @@ class Echo:
         No server scores a prompt's first token, so that must be a start token and not the first word.
         """
         try:
-            self.probe_reply, _ = self._scored(self._start + PROBE)
-        except (Failed, Rejected, _NoScores):
+            reply = self._client.complete(self._start + PROBE, SENT, scored_text_in)
+        except (Failed, Rejected):
             return False
-        first, second, *_ = (token.strip(" ▁Ġ") for token in _tokens(self.probe_reply))
+        if not reply.content:
+            return False
+        self.probe_details = reply.details
+        first, second, *_ = (_spelled([token]).strip(" ") for token in reply.content.tokens)
         if second and PROBE.startswith(second) and not (first and PROBE.startswith(first)):
             return True
         if self._start:
-            raise BenchError(
-                f"With start_token={self._start}, the server's text begins {first!r}, {second!r}."
-            )
+            begins = self._client.credentials.masked(f"{first!r}, {second!r}")
+            raise BenchError(f"With start_token={self._start}, the server's text begins {begins}.")
         return False
 
     def sentence(self, request: Sentence) -> Response:
-        reply, scores = self._scored(self._start + request.text)
-        details = details_of(reply) | {"start_token": _tokens(reply)[0]}
+        reply = self._scored(request.text)
+        scores = reply.content.scores
+        details = {**reply.details, "start_token": self._client.credentials.masked(reply.content.tokens[0])}
         return Response(
-            "", (request.text,), (sum(scores),), (len(scores),), METHOD, details, usage=usage_of(reply)
+            "", (request.text,), (sum(scores),), (len(scores),), METHOD, details, usage=reply.usage
         )
 
     def cloze(self, request: Cloze) -> Response:
+        """As on `hf`, all answers are scored from the context's end, or from a token that one fuses with."""
         context, choices = continuations(before_blank(request), request.answers)
-        calls = [self._scored(self._start + context + choice) for choice in choices]
-        spelled = [_tokens(reply)[: len(scores)] for reply, scores in calls]
-        # The answers begin where their tokens first differ, and no later than any one's last token.
-        shared = next(
-            (i for i, tokens in enumerate(zip(*spelled, strict=False)) if len(set(tokens)) > 1),
-            min(map(len, spelled)),
-        )
-        endings = [scores[shared - 1 :] for _, scores in calls]
-        usage: Counter[str] = sum((Counter(usage_of(reply)) for reply, _ in calls), Counter())
-        scores, tokens = tuple(map(sum, endings)), tuple(map(len, endings))
+        replies = [self._scored(context + choice) for choice in choices]
+        wholes = [reply.content for reply in replies]
+        starts = {_start_of(choice, whole.tokens) for choice, whole in zip(choices, wholes, strict=True)}
+        # White space at the end of a text is tokenized otherwise than white space before a word.
+        if (kept := starts.pop()) is None or starts or context[-1].isspace():
+            replies.append(self._scored(context))
+            bare = replies[-1].content.tokens
+            columns = zip(bare, *(whole.tokens[:-1] for whole in wholes), strict=False)
+            kept = max(len([*takewhile(lambda tokens: len({*tokens}) == 1, columns)]), 1)
+            if context.endswith(moved := _spelled(bare[kept:])):
+                context, choices = context.removesuffix(moved), tuple(moved + choice for choice in choices)
+        endings = [whole.scores[kept - 1 :] for whole in wholes]
+        # Servers show every part of a character as the same token, so the texts must agree as well.
+        pairs = token_prefixes([tuple(whole.tokens[kept:]) for whole in wholes])
         return Response(
-            self._start + context, choices, scores, tokens, METHOD, details_of(calls[0][0]), usage=usage
+            input=self._start + context,
+            choices=choices,
+            scores=tuple(map(sum, endings)),
+            tokens=tuple(map(len, endings)),
+            method=METHOD,
+            details=replies[0].details,
+            usage=sum((Counter(reply.usage) for reply in replies), Counter()),
+            prefixes=tuple(pair for pair in pairs if choices[pair[1]].startswith(choices[pair[0]])),
         )
 
-    def _scored(self, text: str) -> tuple[Body, list[float]]:
-        """The reply, and the log-probability of each token of `text` after the first."""
-        reply: Body = self._client.complete(prompt=text, **SENT) | {"sent": SENT}
-        count = (reply.get("usage") or {}).get("prompt_tokens") or 0
-        scores = ((reply["choices"][0].get("logprobs") or {}).get("token_logprobs") or [])[1:count]
-        if not scores or len(scores) != count - 1 or None in scores or not any(scores):
-            raise _NoScores(
-                "the server stopped giving prompt log-probabilities. method=generate does without them."
-            )
-        return reply, scores
+    def _scored(self, text: str) -> Reply[ScoredText]:
+        return self._client.complete(self._start + text, SENT, _required_scores)
 
 
-def _tokens(reply: Body) -> list[str]:
-    return list(reply["choices"][0]["logprobs"]["tokens"])
+def _required_scores(body: Any) -> ScoredText:
+    if not (scored := scored_text_in(body)):
+        raise Unusable(
+            "the server stopped giving prompt log-probabilities. method=generate does without them."
+        )
+    return scored
 
 
-class _NoScores(BenchError):
-    pass
+def _start_of(ending: str, tokens: Sequence[str]) -> int | None:
+    """The place from which the tokens spell exactly `ending`, where the server's spelling shows it.
+
+    An empty token before that place may be a part of the ending's first character.
+    """
+    places = range(len(tokens) - 1, 0, -1)
+    start = next((place for place in places if _spelled(tokens[place:]) == ending), None)
+    return start if start and tokens[start - 1][-1:] not in ("", "\ufffd") else None
+
+
+def _spelled(tokens: Sequence[str]) -> str:
+    return "".join(tokens).translate(_SPACES)

@@ -1,21 +1,26 @@
 """What a server can really do, found by trying it. Nothing is guessed from a name."""
 
 import io
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, partial
 
 from grounded_bench.pictures.picture import Picture
 from grounded_bench.requests import BLANK
 from grounded_bench.vectors import Embedded
-from grounded_bench_api.chat import Chat, usage_of
-from grounded_bench_api.client import Body, Client, Failed, Rejected, ServerError
+from grounded_bench_api.chat import Chat
+from grounded_bench_api.client import Client, Reply
 from grounded_bench_api.echo import Echo
+from grounded_bench_api.failures import Failed, Filtered, Rejected
 from grounded_bench_api.options import ApiOptions
+from grounded_bench_api.protocol import Message, vectors_in
 
 QUESTION = "Is ice cold? Answer Yes or No."
 OPEN_QUESTIONS = ("Is it going to rain today? Answer {}.", "Which do you choose, {}? Reply with that alone.")
 FEWEST_PICTURE_TOKENS = 4
 """A dropped picture can still leave a separator or two."""
+TEXTS_AT_ONCE = 96
+"""In one request for embeddings. Google takes 100, and Cohere 96."""
 BLIND_ADVICE = "pictures=False runs picture tasks blind."
 
 
@@ -25,10 +30,12 @@ class Server:
         self.chat = Chat(self.client, options)
         self.echo = Echo(self.client, options.start_token)
         self._covered: dict[tuple[str, ...], bool] = {}
+        self._texts_at_once = TEXTS_AT_ONCE
+        self._vector_size: int | None = None
 
     @cached_property
-    def _first_reply(self) -> Body:
-        return self.chat.find_budget(QUESTION, ("Yes", "No"))
+    def _first_reply(self) -> Reply[Message]:
+        return self.chat.find_settings(QUESTION, ("Yes", "No"))
 
     @cached_property
     def echoes(self) -> bool:
@@ -45,8 +52,7 @@ class Server:
 
     def served_model(self, through_chat: bool) -> str | None:
         """The name that the server reports. Some answer to any name with whatever they have loaded."""
-        reply = self._first_reply if through_chat else self.echo.probe_reply
-        return reply.get("model")
+        return (self._first_reply.details if through_chat else self.echo.probe_details).get("served_model")
 
     @cached_property
     def embedding_probe(self) -> Embedded | str:
@@ -57,14 +63,21 @@ class Server:
             return f"the server gives no embeddings for this model ({error})."
 
     def embed(self, carrier: str, phrases: Sequence[str]) -> Embedded:
-        reply = self.client.embed([carrier.replace(BLANK, phrase) for phrase in phrases])
-        vectors = {each.get("index"): each.get("embedding") for each in reply.get("data", ())}
-        if vectors.keys() != {*range(len(phrases))} or not all(
-            isinstance(each, list) and each and isinstance(each[0], int | float) for each in vectors.values()
-        ):
-            raise ServerError(f"{self.client.address} does not give one vector for each text.")
-        served = {"served_model": str(reply["model"])} if reply.get("model") else {}
-        return Embedded([vectors[index] for index in range(len(phrases))], served, usage_of(reply))
+        """A server that rejects this many texts gets half as many from then on."""
+        texts, usage = [carrier.replace(BLANK, phrase) for phrase in phrases], Counter[str]()
+        vectors: list[list[float]] = []
+        while part := texts[len(vectors) : len(vectors) + self._texts_at_once]:
+            try:
+                reply = self.client.embed(part, partial(vectors_in, count=len(part), size=self._vector_size))
+            except Rejected as error:
+                if len(part) == 1 or isinstance(error, Filtered):
+                    raise
+                self._texts_at_once = len(part) // 2
+                continue
+            vectors += reply.content
+            usage.update(reply.usage)
+            self._vector_size = len(vectors[0])
+        return Embedded(vectors, reply.details, usage)
 
     @cached_property
     def picture_refusal(self) -> str | None:
@@ -73,11 +86,9 @@ class Server:
 
         Image.new("RGB", (224, 224), "red").save(file := io.BytesIO(), "PNG")
         picture = Picture.of("a probe", file.tell(), partial(bytes, file.getvalue()))
-        without = usage_of(self._first_reply).get("prompt_tokens")
+        without = self._first_reply.usage.get("prompt_tokens")
         try:
-            counted = usage_of(self.chat.send(QUESTION, picture, self._first_reply["budget"])).get(
-                "prompt_tokens"
-            )
+            counted = self.chat.send(QUESTION, picture, self.chat.first_budget).usage.get("prompt_tokens")
         except (Failed, Rejected) as error:
             return f"the server takes no picture for this model ({error}). {BLIND_ADVICE}"
         if not (without and counted):
