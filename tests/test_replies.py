@@ -137,6 +137,7 @@ def test_an_answer_is_a_whole_word_in_any_script_and_composition(reply, answers,
             "Réponse : B",
             "La respuesta correcta es la opción B.",
         ],
+        *["(B)\n\nWhy: (A) is odd", "The answer is (B) a boat, not (A) a car.", "Answer - B", "选B"],
         *["Ответ: B", "答案是B。", "正确答案\uff1a\uff08B\uff09", "答えはBです。", "정답은 B입니다."],
     ],
 )
@@ -150,6 +151,8 @@ def test_the_usual_ways_to_give_a_letter(reply):
         *["(A) a car (B) a boat", "A) a car\nB) a boat", "(A) or (B)", "(A) is wrong.", "A (big) boat"],
         *["The incorrect option is A.", "The wrong answer is A.", "Another option is A.", "答案不是B。"],
         *["The less plausible sentence is A.", "If the answer is A, why?", "The answer is a boat."],
+        *["The answer is (A) a car or (B) a boat.", "Answer:\nA) a car\nB) a boat"],
+        "Option A: wrong. Option B: right.",
         *["错误答案是A。", "答案是A或B", "A.I. cannot know", "~~A~~", "The answer is not option A."],
     ],
 )

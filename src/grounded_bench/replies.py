@@ -74,7 +74,7 @@ _ANSWER = _any_of(
     "απάντηση, उत्तर, जवाब, الإجابة, الجواب, پاسخ, תשובה, התשובה"
 )
 _OPTION = _any_of(
-    "option, choice, letter, sentence, opción, opção, opzione, choix, satz, optie, вариант, 选项, 選項"
+    "option, choice, letter, sentence, opción, opção, opzione, choix, satz, optie, вариант, 选项, 選項, 选"
 )
 _RIGHT = _any_of(
     "correct, right, best, final, better, plausible, likely, appropriate, my, richtige, correcte, bonne,"
@@ -84,7 +84,7 @@ _IS = _any_of("is, would be, must be, should be, ist, lautet, est, es, é, è, �
 _UNSPACED = _any_of(
     "答案, 回答, 正确选项, 正确的选项, 正確選項, 答え, 正解, 정답, 답변, 답, คำตอบ, 我选择, 我选, 故选, 应选"
 )
-_LINK = rf"(?: {_IS}\b| ?[:=]| [\u2013\u2014] )[\s:]*"
+_LINK = rf"(?: {_IS}\b| ?[:=]| [-\u2013\u2014] )[\s:]*"
 _ANNOUNCED = (
     rf"(?:\b{_ANSWER}(?: {_RIGHT})?{_LINK}|\b(?:{_RIGHT} (?:{_OPTION}|one)|{_OPTION} {_RIGHT}){_LINK}"
     rf"|{_UNSPACED}(?:应该|應該)?{_any_of('是, 为, 為, は, 은, 는, คือ')}?[\s:、]*"
@@ -114,7 +114,7 @@ _CLAUSE = (
 _WORD_ENDS = rf"(?={_CLAUSE}|(?![+#]|\.\w\.|\? \w) ?(?:[^\w\s/'()-](?!\d)|-\s))"
 _NUMBER_ENDS = rf"(?={_CLAUSE}| ?(?:[.,;:!?。、।،](?!\.*\d)|<[|/]|[-\u2013\u2014](?! ?\d)(?:\s|(?<!-))))"
 _SIGN = r"[-\u2013<>≤≥≠±∓~≈√¬/^]"
-_NUMBER_STARTS = rf"(?<![.,])(?<!{_SIGN})(?<!{_SIGN}[ (])"
+_NUMBER_STARTS = rf"(?<![.,…\u2014])(?<!{_SIGN})(?<!{_SIGN}[ (])"
 
 
 def _said(reply: str) -> str:
@@ -166,14 +166,23 @@ def parse(reply: str, answers: Sequence[str], cut: bool = False) -> int | None:
     one, whole = "|".join(map(re.escape, words)), "|".join(map(_as_a_whole, words))
     given = rf"({whole})(?:\W+?(?:{_AND}\W*?)?({whole}))?"
     opening, announced = (_words(lead + given, text) for lead in (_OPENING, _ANNOUNCED))
-    # A reply that goes through the options, as in "A: unlikely. B: likely.", has not picked the first.
-    labels = _words(rf"(?:\n|[.;]\s)\W*?({one})[:.]\s", text)
-    if re.match(rf"\W*?(?:{_OPTION} \(?)?(?:{one})\)\s*\w", text):
-        labels |= _words(rf"(?<!\w)({one})\)", text)
+    labels = _labels(text, one, opening | announced)
     if not (opening or (announced and not cut)) or len(found := opening | announced | labels) != 1:
         return None
     word = found.pop()
     return plain.index(word) if plain.count(word) == 1 else None
+
+
+def _labels(text: str, one: str, given: set[str]) -> set[str]:
+    """The options of a reply that goes through them. "A: unlikely. B: likely." has not picked the first."""
+    label = rf"\W{{0,9}}?(?:{_OPTION} \(?)?({one})"
+    found = _words(rf"(?:\n|[.;]\s){label}[:.]\s", text)
+    if re.match(rf"{label}\) ?\w", text):
+        return found | _words(rf"(?<!\w)(?<!not \()({one})\)", text)
+    for word in given:
+        onward = rf"(?<!\w){re.escape(word)}\) ?\w(?:[^.\n]*?\W(?<!not \()|.*\n\W{{0,9}}?)({one})\)"
+        found |= _words(onward, text)
+    return found
 
 
 def _as_a_whole(answer: str) -> str:
