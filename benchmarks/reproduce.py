@@ -12,8 +12,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grounded_bench import evaluate
-from grounded_bench.results import Result, read_result
-from grounded_bench.samples import Sample
+from grounded_bench.grading.samples import Sample
+from grounded_bench.results.reading import read_run, read_samples_of
+from grounded_bench.results.schema import Result
 
 BERT, BERT_LARGE, GPT2 = (
     "google-bert/bert-base-uncased",
@@ -36,7 +37,8 @@ def run(
             output_path=output,
             no_cache=True,
         )
-        return [read_result(Path(output, result["folder"])) for result in results.values()]
+        folders = [Path(output, result["folder"]) for result in results.values()]
+        return [(read_run(folder).result, read_samples_of(folder)) for folder in folders]
 
 
 def checks(kauf_scores: Path | None, data_dir: str | None) -> Iterator[tuple[str, bool]]:

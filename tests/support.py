@@ -12,7 +12,7 @@ import numpy as np
 from grounded_bench import evaluate, hookimpl, registry
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.requests import Response
-from grounded_bench.stats.intervals import codes
+from grounded_bench.stats.anova import codes
 from grounded_bench.stats.outcomes import Outcomes
 
 COMMAND = [sys.executable, "-m", "grounded_bench"]

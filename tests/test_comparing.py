@@ -1,6 +1,7 @@
 """Which differences are real: the paired test's calibration, rank ranges, and `compare`."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,9 +9,10 @@ import pytest
 from scipy.stats import ttest_rel
 
 from grounded_bench.cli import main
+from grounded_bench.stats.anova import TwoWayAnova
 from grounded_bench.stats.comparison import paired_tests, rank_ranges, stability, variance_shares
 from grounded_bench.stats.intervals import holm
-from support import table_of
+from support import run, table_of
 
 
 def simulated(rng, skills, n, k, favourites, level=0.5):
@@ -27,7 +29,8 @@ def simulated(rng, skills, n, k, favourites, level=0.5):
 def test_equal_models_are_called_different_at_most_6_5_percent_of_the_time(n, k, favourites, level):
     rng = np.random.default_rng(0)
     pairs = (simulated(rng, (0, 0), n, k, favourites, level) for _ in range(10_000))
-    rate = np.mean([a.minus(b).p_value() < 0.05 for a, b in pairs])
+    gaps, rows = np.stack([a.values - b.values for a, b in pairs]), np.arange(n)
+    rate = np.mean(TwoWayAnova(gaps, rows, 0 * rows).each().p_values(span=1) < 0.05)
     print(f"false differences n={n} k={k}: {rate:.4f}")
     assert 0.01 < rate <= 0.065
 
@@ -137,3 +140,43 @@ def test_a_folder_of_several_models_is_refused(contender, capsys):
     contender("b", 0.7)
     assert main(["compare", "results", "results/b"]) == 1
     assert "holds several models: a; b" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"rows": 115},
+        {"keys": {"cluster": "claim"}},
+        {"keys": {"prompts": {"p0": "{{ claim }} (0)", "p1": "{{ claim }} (1)"}}},
+    ],
+)
+def test_the_newest_definition_counts_and_what_is_passed_over_is_named(contender, capsys, change):
+    old = [contender(name, skill) for name, skill in {"a": 0.95, "b": 0.4, "c": 0.5}.items()]
+    contender("a", 0.4, **change)
+    assert main(["compare", "results/a", "results/b"]) == 0
+    if "prompts" not in str(
+        change
+    ):  # Runs with other prompts can still be compared on those that they share.
+        assert "is on a newer definition of the task" in capsys.readouterr().out
+    contender("b", 0.95, **change)
+    assert main(["compare", "results/a", "results/b"]) == 0
+    printed = capsys.readouterr().out
+    assert "quiz: b is better" in printed
+    assert all(f"passed over {folder} (an older definition" in printed for folder in old[:2])
+    assert main(["table", "results", "--output_path", "table.json"]) == 0
+    rows = json.loads(Path("table.json").read_text())
+    assert [row["model"] for row in rows if row["rank_best"]] == ["b", "a"]
+    assert sum("differs from the newest runs" in row["unranked_because"] for row in rows) == 3
+
+
+def test_one_invalid_response_does_not_make_a_run_one_of_replies(contender, scripted):
+    contender("a", 0.7)
+    plain = scripted.respond
+
+    def respond(requests):
+        first, *others = plain(requests)
+        return [{key: replace(each, scores=None, reply="Hmm") for key, each in first.items()}, *others]
+
+    scripted.name, scripted.respond = "b", respond
+    assert run(Path("tasks/quiz"), "scripted", no_cache=True)[0]["invalid_rate"] == 1 / 480
+    assert main(["compare", "results/a", "results/b"]) == 0

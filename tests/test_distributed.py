@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 import tiny
-from grounded_bench.results import read_result
+from grounded_bench.results.schema import read_result
 from servers import free_port
 from support import stored
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from grounded_bench import BenchError
+from grounded_bench.grading.samples import grade
 from grounded_bench.requests import Response, readable
-from grounded_bench.samples import grade
 from grounded_bench.tasks.advice import advice, contradictions
 from grounded_bench.tasks.files import TaskFile
 from grounded_bench.tasks.kinds import View

@@ -11,13 +11,14 @@ from markdown_it import MarkdownIt
 
 import tiny
 from grounded_bench.cli import main
-from grounded_bench.stored import FILES
+from grounded_bench.results.reading import FILES
 from grounded_bench_leaderboard.boards import Standings
 from grounded_bench_leaderboard.comparing import beside_their_bases
 from grounded_bench_leaderboard.overall import overall_scores
 from support import run
 
 SUBMITTED = Path(__file__).parent.parent / "leaderboard" / "results"
+PROMPTS = {f"p{n}": f"{{{{ claim }}}} ({n})" for n in range(4)}
 HOSTILE = '=1+1 <img src=x> | *a* \\input{x} $y$ 5% & [b](c) "d"'
 
 
@@ -42,8 +43,6 @@ def edit(file, change):
 
 
 def test_only_like_is_ranked_with_like(contender):
-    for name, skill in {"best": 0.98, "fair": 0.6, "fair too": 0.6}.items():
-        contender(name, skill)
     contender("sampled", 1, limit=10)
     contender("one prompt", 1, prompts="p0")
     contender("few-shot", 1, num_fewshot=2)
@@ -51,9 +50,11 @@ def test_only_like_is_ranked_with_like(contender):
     contender("other gold", 1, keys={"gold": "Yes"})
     contender("other data", 1, rows=100)
     contender("reworded", 1, keys={"prompts": {"p0": "So? {{ claim }}"}})
+    for name, skill in {"best": 0.98, "fair": 0.6, "fair too": 0.6}.items():
+        contender(name, skill)
     contender("described", 0.2, keys={"description": "Prose changes no figure."})
     contender("replier", 0.1, replies=True)
-    differs = "differs from the ranked runs in the task's"
+    differs = "differs from the newest runs in the task's"
     assert places() == {
         **{"best": (1, 1), "fair": (2, 3), "fair too": (2, 3), "described": (4, 4), "replier": (1, 1)},
         "sampled": "partial: 10 of 120 items",
@@ -66,10 +67,11 @@ def test_only_like_is_ranked_with_like(contender):
     }
 
 
-def test_the_installed_edition_outranks_a_commoner_one(contender):
+def test_the_installed_edition_outranks_a_newer_one(contender, make_task):
+    contender("c", 0.5, keys={"gold": "Yes"})
     contender("a", 0.9)
     contender("b", 0.5)
-    contender("c", 0.5, keys={"gold": "Yes"})
+    make_task(Path("tasks/quiz/items.csv").read_text(), name="quiz", gold="Yes", prompts=PROMPTS)
     stale = "differs from the installed task in its"
     assert places("tasks") == {"a": f"{stale} definition", "b": f"{stale} definition", "c": (1, 1)}
     Path("tasks/quiz/items.csv").write_text("claim,answer\nNew,Yes\n")
@@ -79,7 +81,7 @@ def test_the_installed_edition_outranks_a_commoner_one(contender):
 def test_a_sample_that_is_passed_off_as_whole_does_not_oust_a_whole_run(contender):
     contender("whole", 0.6)
     edit(contender("sample", 1, limit=10) / "results.json", lambda result: result.update(partial=[]))
-    assert places() == {"whole": (1, 1), "sample": "differs from the ranked runs in the task's items"}
+    assert places() == {"whole": (1, 1), "sample": "differs from the newest runs in the task's items"}
 
 
 def test_other_weights_behind_the_same_arguments_are_another_model_and_links_are_followed(
@@ -117,7 +119,7 @@ def test_lower_is_better_where_the_metric_says_so(tiny_bert, tmp_path):
         run("coherence", model_args={"pretrained": str(model)})
     first, second = standings().boards[0].entries
     assert (first.rank, second.rank) == ((1, 1), (2, 2))
-    assert second.worst > second.result.mean > first.result.mean
+    assert second.result.worst > second.result.mean > first.result.mean
     assert b"lower is better" in built("results")["index.html"]
 
 
@@ -156,7 +158,8 @@ def test_a_model_stands_beside_the_one_that_it_was_built_on(contender, scripted)
     ("name", "change", "message"),
     [
         ("results.json", lambda r: r.update(mean=0.99), "gives 0.99 as the mean"),
-        ("results.json", lambda r: r.update(ci95=[0.7, 0.71]), "as the ci95"),
+        ("results.json", lambda r: r.update(floor=0.1), "as the floor"),
+        ("outcomes.json", lambda o: o["tables"][0].update(clusters=[0, 1] * 60), "not those that were run"),
         ("results.json", lambda r: r["by_prompt"].pop("p0"), "as the by_prompt"),
         ("results.json", lambda r: r["prompts"].update(p0="nicer"), "not those that were run"),
         ("results.json", lambda r: r.update(higher_is_better=False), "were changed"),
@@ -259,3 +262,14 @@ def test_every_submitted_result_is_compact_sound_and_of_the_current_task():
     found = Standings.read([SUBMITTED], [])
     assert [(str(each.run.folder), each.reasons) for each in found.entries if not each.rank] == []
     assert {each.run.task for each in found.entries} <= found.tasks.keys()
+
+
+def test_a_latex_table_holds_nothing_that_pdflatex_cannot_set(contender):
+    contender("β-Λ café 通义 ą", 0.7)
+    assert main(["table", "results", "--output_path", "t.tex"]) == 0
+    table = Path("t.tex").read_text(encoding="utf-8")
+    assert (
+        r"\ensuremath{\beta}-\ensuremath{\Lambda} café \gbchar{通}{901A}\gbchar{义}{4E49} \gbchar{ą}{0105}"
+        in table
+    )
+    assert r"\providecommand{\gbchar}" in table

@@ -11,9 +11,7 @@ from scipy.stats import mannwhitneyu, spearmanr
 
 from grounded_bench import BenchError
 from grounded_bench.job import Job
-from grounded_bench.results import read_result
 from grounded_bench.scope import Scope
-from grounded_bench.stats.summary import Summariser
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.task import Task
 from support import run, table_of
@@ -169,11 +167,3 @@ def test_a_prompt_that_shows_a_causal_model_nothing_of_the_item_is_an_error(make
     task = make_task(kind="cloze", prompts={"late": "It is {{ blank }}: {{ claim }}"})
     with pytest.raises(BenchError, match="Prompt 'late' gives this model the same text for every item"):
         run(task, model_args={"pretrained": str(tiny_gpt2)})
-
-
-def test_statistics_can_be_recomputed_from_the_saved_samples(scripted, tmp_path):
-    result, samples = read_result(
-        tmp_path / "results" / run("implica_fresh", "scripted", limit=30)[0]["folder"]
-    )
-    summary, _ = Summariser(Task(Catalog().tasks["implica_fresh"]))(samples)
-    assert (summary.metrics, summary.slices) == (result.metrics, result.slices)

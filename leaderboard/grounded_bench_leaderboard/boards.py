@@ -8,11 +8,11 @@ from statistics import median
 
 from grounded_bench import arguments
 from grounded_bench.errors import BenchError, unknown
+from grounded_bench.grading.summary import Figure
 from grounded_bench.hashing import hash_json
-from grounded_bench.results import Result
+from grounded_bench.results.reading import Run, read_runs
+from grounded_bench.results.schema import Result
 from grounded_bench.stats.comparison import Stability, rank_ranges, stability
-from grounded_bench.stats.summary import Figure
-from grounded_bench.stored import Run, read_runs
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.spec import MetricSpec
 from grounded_bench.tasks.task import Task
@@ -34,14 +34,6 @@ class Entry:
     @property
     def result(self) -> Result:
         return self.run.result
-
-    @property
-    def worst(self) -> float:
-        return self.result.max if self.result.higher_is_better is False else self.result.min
-
-    @property
-    def best(self) -> float:
-        return self.result.min if self.result.higher_is_better is False else self.result.max
 
     @property
     def place(self) -> str:

@@ -78,7 +78,7 @@ def submit(parser: Parser, words: Sequence[str]) -> None:
     parser.flag("--output_path", "default: leaderboard/results", metavar="DIR", type=_path)
     options = _with_results(parser, words)
 
-    from grounded_bench.stored import read_runs
+    from grounded_bench.results.reading import read_runs
     from grounded_bench.tasks.catalog import Catalog
     from grounded_bench_leaderboard.publishing import submitted
 

@@ -4,16 +4,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from grounded_bench.errors import BenchError
-from grounded_bench.results import PICTURES
+from grounded_bench.results.reading import Run, read_runs
+from grounded_bench.results.schema import PICTURES
 from grounded_bench.stats.intervals import ALPHA, holm
 from grounded_bench.stats.outcomes import Estimate, Outcomes
-from grounded_bench.stored import Run, read_runs
 from grounded_bench_leaderboard.boards import Standings, in_order
-from grounded_bench_leaderboard.likeness import Reading, flaws_of
+from grounded_bench_leaderboard.likeness import Reading, flaws_of, same_wording, supersedes, task_difference
 from grounded_bench_leaderboard.models import Model, models_of
 
 
@@ -87,38 +88,72 @@ def beside_their_bases(standings: Standings) -> Iterator[Comparison]:
 
 
 def compare_runs(models: tuple[Model, Model], first: Sequence[Run], second: Sequence[Run]) -> Comparison:
-    """Where a side has several runs of a task, the fullest pair counts, and then the newest."""
+    """Of several runs of a task, those on its newest definition count, then the fullest, then the newest."""
     chosen, left_out = [], {}
     for task in sorted({run.task for run in [*first, *second]}):
         sides = [[run for run in reversed(side) if run.task == task] for side in (first, second)]
-        found, why = [], f"only {models[0 if sides[0] else 1].label} ran it"
+        found, why = [], ""
         for a, b in product(*sides):
             try:
-                found.append((a, b, *_shared(a, b)))
+                found.append(_Pair((a, b), *_shared(a, b), sides))
             except BenchError as error:
-                why = str(error)
+                why = why or str(error)
         if found:
-            chosen.append(
-                max(found, key=lambda x: (not (x[0].result.custom or x[1].result.custom), x[2].values.size))
-            )
+            chosen.append(max(found, key=_Pair.merit))
         else:
-            left_out[task] = why
-    gaps = [ours.minus(theirs) for _, _, ours, theirs in chosen]
+            left_out[task] = why or f"only {models[0 if sides[0] else 1].label} ran it"
+    return Comparison(models, _differences(chosen), left_out)
+
+
+class _Pair(NamedTuple):
+    """Two runs that are alike, and their outcomes on what both were asked."""
+
+    runs: tuple[Run, Run]
+    ours: Outcomes
+    theirs: Outcomes
+    candidates: Sequence[Sequence[Run]]
+    """All the runs of the task on each side."""
+
+    def merit(self) -> tuple[int, bool, int]:
+        newer = sum(
+            supersedes(other.result, run.result)
+            for run, side in zip(self.runs, self.candidates, strict=True)
+            for other in side
+        )
+        return -newer, not any(run.result.custom for run in self.runs), self.ours.values.size
+
+    def notes(self) -> Iterator[str]:
+        for name, run, side in zip(("first", "second"), self.runs, self.candidates, strict=True):
+            yield from (f"the {name} run is {flaw}" for flaw in flaws_of(run))
+            for other in side:
+                if supersedes(other.result, run.result):
+                    yield f"{other.folder} is on a newer definition of the task, which only one model ran"
+                elif other is not run:
+                    older = supersedes(run.result, other.result)
+                    reasons = ["an older definition of the task"] if older else flaws_of(other)
+                    yield f"passed over {other.folder} ({'; '.join(reasons) or 'another run of the task'})"
+        if len(self.ours.prompts) == 1:
+            yield "one prompt, so the test says nothing of other wordings"
+        if any(run.headline.values.shape != self.ours.values.shape for run in self.runs):
+            yield "only the items and prompts that both runs have are counted"
+
+
+def _differences(pairs: Sequence[_Pair]) -> list[Difference]:
+    gaps = [pair.ours.minus(pair.theirs) for pair in pairs]
     p_values = holm(np.array([gap.p_value() for gap in gaps])).tolist()
-    differences = [
+    return [
         Difference(
-            task=a.result.task,
-            metric=a.result.metric,
-            higher_is_better=bool(a.result.higher_is_better),
-            methods=(a.result.method, b.result.method),
-            means=(ours.estimate().mean, theirs.estimate().mean),
+            task=pair.runs[0].result.task,
+            metric=pair.runs[0].result.metric,
+            higher_is_better=bool(pair.runs[0].result.higher_is_better),
+            methods=(pair.runs[0].result.method, pair.runs[1].result.method),
+            means=(pair.ours.estimate().mean, pair.theirs.estimate().mean),
             estimate=gap.estimate(),
             p_value=p_value,
-            notes=list(_notes(a, b, gap)),
+            notes=list(pair.notes()),
         )
-        for (a, b, ours, theirs), gap, p_value in zip(chosen, gaps, p_values, strict=True)
+        for pair, gap, p_value in zip(pairs, gaps, p_values, strict=True)
     ]
-    return Comparison(models, differences, left_out)
 
 
 def _shared(a: Run, b: Run) -> tuple[Outcomes, Outcomes]:
@@ -128,34 +163,11 @@ def _shared(a: Run, b: Run) -> tuple[Outcomes, Outcomes]:
         raise BenchError("its metric has no better or worse")
     if Reading.of(a) != Reading.of(b):
         raise BenchError(f"the answers were read differently ({Reading.of(a)}; {Reading.of(b)})")
-    if (versions := [each.provenance.task_version for each in (one, other)])[0] != versions[1]:
-        raise BenchError(f"the task's versions differ ({versions[0]} and {versions[1]})")
-    changed = one.custom != other.custom  # The notes then say what differs.
-    definitions = {
-        (
-            each.metric,
-            each.higher_is_better,
-            each.provenance.unchanged_task_sha256,
-            changed or each.provenance.task_sha256,
-        )
-        for each in (one, other)
-    }
-    if len(definitions) > 1:
-        raise BenchError("the task was defined differently")
+    if why := task_difference(one, other):
+        raise BenchError(why)
     same_items = a.headline.items == b.headline.items
-    data = [
-        {name: each for name, each in result.provenance.data_sha256.items() if same_items or name != PICTURES}
-        for result in (one, other)
-    ]
-    if data[0] != data[1] and not (
-        changed and (data[0].items() <= data[1].items() or data[1].items() <= data[0].items())
-    ):
-        raise BenchError("the task's data differs")
     prompts = [
-        name
-        for name in a.headline.prompts
-        if name in b.headline.prompts and one.prompts[name] == other.prompts[name]
-        if one.answer_words.get(name) == other.answer_words.get(name)
+        name for name in a.headline.prompts if name in b.headline.prompts and same_wording(one, other, name)
     ]
     if not prompts:
         raise BenchError("the runs share no prompt")
@@ -168,12 +180,3 @@ def _shared(a: Run, b: Run) -> tuple[Outcomes, Outcomes]:
     ):
         raise BenchError("the runs are on different items")
     return ours.among(list(shared)), theirs.among(list(shared.values()))
-
-
-def _notes(a: Run, b: Run, gap: Outcomes) -> Iterator[str]:
-    for side, run in zip(("first", "second"), (a, b), strict=True):
-        yield from (f"the {side} run is {flaw}" for flaw in flaws_of(run))
-    if len(gap.prompts) == 1:
-        yield "one prompt, so the test says nothing of other wordings"
-    if any(run.headline.values.shape != gap.values.shape for run in (a, b)):
-        yield "only the items and prompts that both runs have are counted"

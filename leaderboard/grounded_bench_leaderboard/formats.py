@@ -8,15 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from grounded_bench.errors import unknown
+from grounded_bench_leaderboard import latex
 
 Cell = str | int | float | None
-
-_TEX = {
-    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
-    **{sign: f"{{{sign}}}" for sign in "[]*`"},  # After a row's end or a `!`, they would mean something.
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
-}
 
 
 class Table(NamedTuple):
@@ -82,14 +76,4 @@ def _markdown(table: Table) -> str:
 
 
 def _latex(table: Table) -> str:
-    (grid, numeric), escapes = _grid(table), str.maketrans(_TEX)
-    header, *rows = (
-        " & ".join(
-            re.sub("-(?=-)", "-{}", cell.translate(escapes)).replace("\N{EN DASH}", "--") for cell in row
-        )
-        + r" \\"
-        for row in grid
-    )
-    layout = "".join("r" if right else "l" for right in numeric)
-    lines = [r"% Needs \usepackage{booktabs}", rf"\begin{{tabular}}{{{layout}}}", r"\toprule", header]
-    return "\n".join([*lines, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""])
+    return latex.tabular(*_grid(table))

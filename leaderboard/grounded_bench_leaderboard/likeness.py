@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from grounded_bench import registry
 from grounded_bench.hashing import hash_json
-from grounded_bench.results import hash_prompts
-from grounded_bench.stored import Run
+from grounded_bench.results.reading import Run
+from grounded_bench.results.schema import PICTURES, Result, hash_prompts
 from grounded_bench.tasks.spec import TaskSpec
 from grounded_bench.tasks.task import Task
 
@@ -21,7 +21,7 @@ class Reading(NamedTuple):
     @classmethod
     def of(cls, run: Run) -> "Reading":
         form, reworded, _ = run.result.method.partition("_by_")
-        return cls(run.result.is_blind, form if reworded else "", run.result.invalid_rate is not None)
+        return cls(run.result.is_blind, form if reworded else "", run.result.is_from_replies)
 
     def __str__(self) -> str:
         source = "from parsed replies" if self.replied else "from scores"
@@ -48,17 +48,18 @@ class Edition(NamedTuple):
 def reasons_against(runs: Sequence[Run], task: Task | None) -> dict[Run, list[str]]:
     """Why each of these runs of one task cannot be ranked. `task` is the installed one, if there is one.
 
-    Among the editions that it leaves, the commonest of the highest version counts.
+    The runs are oldest first. Among the editions that are left, the newest of the highest version counts.
     """
     hashes = task.known_hashes() if task else {}
     reasons = {run: flaws_of(run) or (_outdated(run, task.spec, hashes) if task else []) for run in runs}
     editions = {run: Edition.of(run) for run in runs if not reasons[run]}
     if not editions:
         return reasons
-    counts, alike = Counter(editions.values()), Counter(edition[:-1] for edition in editions.values())
+    counts = Counter(editions.values())
+    last_run = {edition[:-1]: place for place, edition in enumerate(editions.values())}
     # Editions that differ in their items alone cannot all be whole, so there the largest is believed.
     merits = {
-        edition: (edition.version, alike[edition[:-1]], run.result.n_items, counts[edition], place)
+        edition: (edition.version, last_run[edition[:-1]], run.result.n_items, counts[edition], place)
         for place, (run, edition) in enumerate(editions.items())
     }
     chosen = max(merits, key=merits.__getitem__)
@@ -68,7 +69,7 @@ def reasons_against(runs: Sequence[Run], task: Task | None) -> dict[Run, list[st
         elif differing := [
             name for name in Edition._fields if getattr(edition, name) != getattr(chosen, name)
         ]:
-            reasons[run] = [f"differs from the ranked runs in the task's {' and '.join(differing)}"]
+            reasons[run] = [f"differs from the newest runs in the task's {' and '.join(differing)}"]
     return reasons
 
 
@@ -85,6 +86,54 @@ def _outdated(run: Run, spec: TaskSpec, hashes: Mapping[str, str]) -> list[str]:
     }
     differing = " and ".join(part for part, same in agrees.items() if not same)
     return [f"differs from the installed task in its {differing}"] if differing else []
+
+
+def task_difference(one: Result, other: Result) -> str | None:
+    """How the task itself differs between two runs, its prompts and the user's changes aside."""
+    ours, theirs = one.provenance, other.provenance
+    if ours.task_version != theirs.task_version:
+        return f"the task's versions differ ({ours.task_version} and {theirs.task_version})"
+    changed = one.custom != other.custom
+    definitions = {
+        (
+            r.metric,
+            r.higher_is_better,
+            r.provenance.unchanged_task_sha256,
+            changed or r.provenance.task_sha256,
+        )
+        for r in (one, other)
+    }
+    if len(definitions) > 1:
+        return "the task was defined differently"
+    # The hash of the pictures covers those that were shown, so it differs with the sample.
+    same_sample = (one.partial, ours.seed, ours.limit) == (other.partial, theirs.seed, theirs.limit)
+    first, second = (
+        {pair for pair in made.data_sha256.items() if same_sample or pair[0] != PICTURES}
+        for made in (ours, theirs)
+    )
+    if first != second and not (changed and (first <= second or second <= first)):
+        return "the task's data differs"
+    return None
+
+
+def supersedes(later: Result, earlier: Result) -> bool:
+    """Whether the task had changed by the later run, so that the earlier is on an outdated definition."""
+    versions = later.provenance.task_version - earlier.provenance.task_version
+    if versions or later.provenance.created <= earlier.provenance.created:
+        return versions > 0
+    shared = later.prompts.keys() & earlier.prompts.keys()
+    reworded = any(not same_wording(later, earlier, name) for name in shared)
+    are_whole = not any(run.custom or run.partial for run in (later, earlier))
+    return bool(
+        task_difference(later, earlier) or reworded or (are_whole and later.prompts != earlier.prompts)
+    )
+
+
+def same_wording(one: Result, other: Result, prompt: str) -> bool:
+    return (one.prompts[prompt], one.answer_words.get(prompt)) == (
+        other.prompts[prompt],
+        other.answer_words.get(prompt),
+    )
 
 
 def flaws_of(run: Run) -> list[str]:

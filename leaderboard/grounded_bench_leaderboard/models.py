@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from grounded_bench.hashing import hash_json
-from grounded_bench.stored import Run
+from grounded_bench.results.reading import Run
 
 
 @dataclass(frozen=True)

@@ -48,10 +48,9 @@ def overall_scores(standings: Standings) -> Iterator[Overall]:
 def _score(boards: Sequence[Board], model: Model) -> Score:
     rows = []
     for board in boards:
-        entry, floor = board.by_model[model], board.floor or 0
-        rows.append(
-            [(each - floor) / (1 - floor) for each in (entry.result.mean, entry.worst, *entry.result.ci95)]
-        )
+        result, floor = board.by_model[model].result, board.floor or 0
+        worst = result.mean if result.worst is None else result.worst
+        rows.append([(each - floor) / (1 - floor) for each in (result.mean, worst, *result.ci95)])
     mean, worst = (fmean(row[place] for row in rows) for place in (0, 1))
     below, above = (math.hypot(*(row[place] - row[0] for row in rows)) / len(rows) for place in (2, 3))
     return Score(mean, (mean - below, mean + above), worst)

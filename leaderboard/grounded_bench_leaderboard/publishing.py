@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from grounded_bench.errors import BenchError
-from grounded_bench.folders import require_writable, write_atomically
+from grounded_bench.folders import naming, require_writable, write_atomically
 from grounded_bench.hashing import hash_json
-from grounded_bench.stored import FILES, Run, read_runs
+from grounded_bench.results.reading import FILES, Run, read_runs
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench_leaderboard.boards import Standings
 from grounded_bench_leaderboard.models import slug_of
@@ -31,7 +31,8 @@ def publish(files: Mapping[str, str], site: Path) -> None:
     write_atomically(manifest, ["\n".join(sorted({*earlier, *files})).encode()])
     for name, text in files.items():
         (site / name).parent.mkdir(exist_ok=True)
-        (site / name).write_bytes(text.encode())
+        with naming(site / name):
+            (site / name).write_bytes(text.encode())
     for stale in (site / name for name in earlier - files.keys()):
         if stale.resolve().is_relative_to(site.resolve()) and stale.is_file():
             stale.unlink()

@@ -1,4 +1,4 @@
-"""The sample browser: the items on which a model's prompts disagree."""
+"""The sample browser: the items whose outcome depends most on the prompt."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grounded_bench.stored import Run
+from grounded_bench.results.reading import Run
 from grounded_bench.tasks.items import Item
 from grounded_bench.tasks.task import Task
 
@@ -44,27 +44,26 @@ class ItemTexts:
         return "\n".join([*task.first_texts(item), *[f"Gold: {gold}"] * bool(gold)])
 
 
-class Disagreements(NamedTuple):
-    total: int
+class DividedItems(NamedTuple):
     has_text: bool
     rows: list[tuple[str, str, str]]
     """An item's id, its outcome under each prompt, and its text. The most divided come first."""
 
 
-def disagreements(run: Run, texts: ItemTexts) -> Disagreements | None:
+def divided_items(run: Run, texts: ItemTexts) -> DividedItems | None:
     table = run.headline
     if not table.separable or len(table.prompts) < 2:
         return None
-    spread = table.values.var(axis=1).round(9)
+    spread = np.nanvar(table.values, axis=1).round(9)
     divided = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread)]
     shown, has_text = divided[:MOST_SHOWN], texts.knows(run)
     marks: Mapping[float, str] = dict(_MARKS.items()) if table.scale == "share" else {}
     rows = [
         (
             table.items[row],
-            " ".join([marks.get(value) or f"{value:.2f}" for value in values]),
+            " ".join([marks.get(value) or f"{value:.2f}" for value in values if not np.isnan(value)]),
             texts.text(run.task, table.items[row]) if has_text else "",
         )
         for row, values in zip(shown.tolist(), table.values[shown].tolist(), strict=True)
     ]
-    return Disagreements(len(divided), has_text, rows)
+    return DividedItems(has_text, rows)

@@ -11,7 +11,7 @@ from grounded_bench_leaderboard.comparing import beside_their_bases
 from grounded_bench_leaderboard.formats import written
 from grounded_bench_leaderboard.models import Model, slug_of
 from grounded_bench_leaderboard.overall import overall_scores
-from grounded_bench_leaderboard.samples import ItemTexts, disagreements
+from grounded_bench_leaderboard.samples import ItemTexts, divided_items
 
 HERE = Path(__file__).parent
 
@@ -57,7 +57,7 @@ def render_site(standings: Standings, texts: ItemTexts) -> dict[str, str]:
         files[f"models/{model.slug}.html"] = templates.get_template("model.html").render(
             root="../",
             model=model,
-            entries=[(board, entry, disagreements(entry.run, texts)) for board, entry in own],
+            entries=[(board, entry, divided_items(entry.run, texts)) for board, entry in own],
             bases=[each for each in bases if model in each.models],
         )
     return files

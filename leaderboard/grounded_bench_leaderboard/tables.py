@@ -24,12 +24,12 @@ def results_table(standings: Standings) -> Table:
         for entry in board.entries:
             result, note = entry.result, "; ".join(entry.reasons)
             names = {"task": result.task, "model": entry.model.label, "method": result.method}
-            spread = {"sd": result.sd, "worst": entry.worst, "best": entry.best}
+            spread = {"sd": result.sd, "worst": result.worst, "best": result.best}
             records.append(
                 names
                 | {"board": str(board.reading), "metric": result.metric}
                 | {"higher_is_better": result.higher_is_better}
-                | {"n_items": result.n_items, "n_prompts": len(result.by_prompt), "mean": result.mean}
+                | {"n_items": result.n_items, "n_prompts": result.n_prompts, "mean": result.mean}
                 | dict(zip(("ci95_low", "ci95_high"), result.ci95, strict=True))
                 | spread
                 | {"floor": result.floor, "human": board.human}
@@ -41,7 +41,7 @@ def results_table(standings: Standings) -> Table:
             ranking = " (lower is better)" * (not board.higher_is_better)
             shown.append(
                 names
-                | {"task": result.task + ranking, "items": result.n_items, "prompts": len(result.by_prompt)}
+                | {"task": result.task + ranking, "items": result.n_items, "prompts": result.n_prompts}
                 | {"mean": result.mean, "95% interval": interval(result.ci95)}
                 | spread
                 | {"rank": entry.place, "note": note or board.caveat}
@@ -68,7 +68,7 @@ def comparison_table(found: Comparison) -> Table:
         records.append(
             {"task": each.task, "metric": each.metric, "higher_is_better": each.higher_is_better}
             | {"a": first, "b": second, "method_a": each.methods[0], "method_b": each.methods[1]}
-            | {"n_items": gap.n_items, "n_prompts": len(gap.by_prompt)}
+            | {"n_items": gap.n_items, "n_prompts": gap.n_prompts}
             | {"mean_a": each.means[0], "mean_b": each.means[1], "difference": gap.mean}
             | {"ci95_low": gap.ci95[0], "ci95_high": gap.ci95[1], "p_corrected": each.p_value}
             | {"prompts_a_wins": each.wins[0], "prompts_b_wins": each.wins[1]}
@@ -77,7 +77,7 @@ def comparison_table(found: Comparison) -> Table:
         shown.append(
             {"task": each.task, f"A: {first}": each.means[0], f"B: {second}": each.means[1]}
             | {"A - B": gap.mean, "95% interval": interval(gap.ci95, "+"), "p (Holm)": p_value(each.p_value)}
-            | {"prompts won": "{} to {} of {}".format(*each.wins, len(gap.by_prompt))}
+            | {"prompts won": "{} to {} of {}".format(*each.wins, gap.n_prompts)}
             | ending
         )
     for task, why in found.left_out.items():
@@ -95,7 +95,7 @@ def comparison_lines(found: Comparison) -> Iterator[str]:
             each.metric, direction, *each.means, gap.n_items
         )
         yield f"  A - B: {gap.mean:+.3f} {interval(gap.ci95, '+')}, corrected p {p_value(each.p_value)}"
-        yield "  prompts won: A {}, B {}, of {}".format(*each.wins, len(gap.by_prompt))
+        yield "  prompts won: A {}, B {}, of {}".format(*each.wins, gap.n_prompts)
         yield f"  read by {' and '.join(dict.fromkeys(each.methods))}"
         yield from (f"  Note: {note}." for note in each.notes)
     yield ""

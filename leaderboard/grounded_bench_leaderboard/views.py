@@ -35,7 +35,7 @@ class Axis:
     """Round ticks around all that a board's plot shows."""
 
     def __init__(self, board: Board) -> None:
-        values = [v for each in board.entries for v in (*each.result.ci95, each.result.min, each.result.max)]
+        values = [v for each in board.entries for v in (*each.result.ci95, *each.result.by_prompt.values())]
         values += [value for value in (board.floor, board.human) if value is not None]
         low, high = min(values), max(values)
         rough = max(high - low, abs(high) * 1e-6, 1e-6) / 5
@@ -64,7 +64,8 @@ def heat_map(board: Board) -> HeatMap:
         for name, text in entries[0].result.prompts.items()
         if any(name in each.result.by_prompt for each in entries)
     }
-    worst, best = min(each.result.min for each in entries), max(each.result.max for each in entries)
+    values = [value for each in entries for value in each.result.by_prompt.values()]
+    worst, best = min(values, default=0), max(values, default=0)
     if not board.higher_is_better:
         worst, best = best, worst
     numbers = {name: number for number, name in enumerate(prompts, 1)}

@@ -7,8 +7,8 @@ from pathlib import Path
 from grounded_bench import arguments, evaluate
 from grounded_bench.errors import BenchError
 from grounded_bench.folders import data_folder
+from grounded_bench.results.reading import Run, read_runs
 from grounded_bench.stats.outcomes import Estimate
-from grounded_bench.stored import Run, read_runs
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.spec import BLIND
 from grounded_bench.tasks.task import Task

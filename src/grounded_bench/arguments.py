@@ -60,6 +60,16 @@ def key_values(given: str | Mapping[str, Any] | None, flag: str) -> dict[str, An
     return found
 
 
+def joined_key_values(values: Mapping[str, Any]) -> str:
+    """The text from which `key_values` reads these again. A value that would not survive goes as JSON."""
+
+    def spelled(value: Any) -> str:
+        is_plain = isinstance(value, str) and value and [*_pairs(f"k={value}")] == [("k", value)]
+        return str(value) if is_plain else json.dumps(value, ensure_ascii=False)
+
+    return ",".join(f"{key}={spelled(value)}" for key, value in values.items())
+
+
 def _pairs(text: str) -> Iterator[tuple[str, str]]:
     """A value in JSON may hold commas. An object or a list stays as text, and a string loses its quotes."""
     while text := text.lstrip(", \t\n"):

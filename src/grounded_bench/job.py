@@ -7,19 +7,22 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
+from grounded_bench import limits
 from grounded_bench.backend import Backend
-from grounded_bench.errors import each_checked
+from grounded_bench.errors import BenchError, each_checked
+from grounded_bench.grading.diagnostics import diagnose
+from grounded_bench.grading.grade import grade
+from grounded_bench.grading.inputs import check_unknown_tokens, merge_same_prompts
+from grounded_bench.grading.rehearsal import rehearse
+from grounded_bench.grading.samples import Sample, grouped
+from grounded_bench.grading.summary import Scheme, summarise
 from grounded_bench.hashing import hash_json
-from grounded_bench.outcome_files import Key
 from grounded_bench.pictures.gallery import Gallery
 from grounded_bench.pictures.picture import Picture
 from grounded_bench.requests import Request, Response
-from grounded_bench.results import PICTURES, Provenance, Result, Settings, folder_for, hash_prompts
-from grounded_bench.samples import Sample, grade, grouped, merge_same_prompts
+from grounded_bench.results.outcome_file import OutcomeFile
+from grounded_bench.results.schema import PICTURES, Provenance, Result, Settings, folder_for, hash_prompts
 from grounded_bench.scope import Scope
-from grounded_bench.stats.diagnostics import diagnose
-from grounded_bench.stats.outcomes import Outcomes
-from grounded_bench.stats.summary import Summariser
 from grounded_bench.tasks.advice import advice, contradictions
 from grounded_bench.tasks.conditions import present
 from grounded_bench.tasks.examples import Examples
@@ -30,12 +33,13 @@ from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
 from grounded_bench.tasks.task import Task
 
 LIBRARIES = ("grounded-bench", "jinja2", "numpy", "pillow", "scipy")
+REHEARSED_ITEMS = 50
 
 
 class Finished(NamedTuple):
     result: Result
     samples: list[Sample]
-    outcomes: dict[Key, Outcomes]
+    outcomes: OutcomeFile
 
 
 class Job:
@@ -46,9 +50,8 @@ class Job:
         blind_only = bool(task.spec.image) and not sees
         self.name = f"{task.name}_{BLIND}" if blind_only else task.name
         self.main = BLIND if blind_only else DEFAULT_CONDITION
-        self._summarise = Summariser(task, self.main)
         items, self._data_hashes = task.load(scope.data_dir)
-        self._summarise.check_selections(items)
+        self._scheme = Scheme.of(task, items, self.main)
         self._items, self.advice = items, list(advice(task, items))
         self.pictures: Mapping[str, Picture] = {}
         self._prompts = {name: task.spec.prompts[name] for name in prompts}
@@ -65,9 +68,22 @@ class Job:
             self._partial.append(f"{len(chosen)} of {len(items)} items")
         if len(prompts) < len(task.spec.prompts):
             self._partial.append(f"{len(prompts)} of {len(task.spec.prompts)} prompts")
+        planned = len(prompts) * len(task.spec.questions) * sum(map(len, views.values()))
+        if planned > limits.SAMPLES:
+            raise BenchError(
+                f"Task {task.name} would have {planned:,} samples, which is over the limit of "
+                f"{limits.SAMPLES:,}. Use fewer items (--limit) or prompts (--prompts)."
+            )
         self._views = [(item, views[item.id]) for item in chosen]
         self._ask(task.kind)
         self.advice += contradictions(task, self.trials)
+        few = {item.id for item in chosen[: None if scope.thorough else REHEARSED_ITEMS]}
+        self.advice += rehearse(
+            self._scheme,
+            [trial for trial in self.trials if trial.item.id in few],
+            task.kind.low_mass is not None,
+            whole=len(few) == len(chosen) and not self._partial,
+        )
 
     def _ask(self, kind: Kind) -> None:
         self._kind, prompts, task = kind, list(self._prompts), self.task
@@ -121,15 +137,21 @@ class Job:
     ) -> Finished:
         """Grade the responses. `backend` holds the fields of `Settings` that describe the model."""
         spec, low_mass, seed = self.task.spec, self._kind.low_mass, self._scope.seed
-        graded = [grade(trial, responses, offers_answers=low_mass is not None) for trial in self.trials]
+        graded = [
+            grade(trial, [responses[each] for each in trial.asked.requests], low_mass is not None)
+            for trial in self.trials
+        ]
         lessons = {trial.prompt: getattr(trial.asked.requests[0], "lesson", None) for trial in self.trials}
         samples, merged = merge_same_prompts(graded, lessons)
-        summary, outcomes = self._summarise(samples)
+        unknown_tokens = check_unknown_tokens(self.trials, responses)
+        summary, tables = summarise(self._scheme, samples)
+        outcomes = OutcomeFile.of(tables)
         if self._kind.form:  # They were measured by likelihood.
             for figure in summary.metrics.values():
                 figure.published = {}
         metric, headline = next(iter(summary.metrics.items()))
         diagnostics = diagnose(samples, self.main, low_mass)
+        diagnostics.warnings += unknown_tokens
         diagnostics.warnings += sorted({text for each in responses.values() for text in each.warnings})
         words = {name: spec.answer_words[name] for name in self._prompts if name in spec.answer_words}
         settings = Settings(
@@ -176,7 +198,8 @@ class Job:
                 ),
                 scoring={key: ", ".join(sorted(values)) for key, values in sorted(details.items())},
                 libraries={"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
-                created=datetime.now(UTC).isoformat(timespec="seconds"),
+                created=datetime.now(UTC).isoformat(timespec="microseconds"),
+                outcomes_sha256=outcomes.sha256,
             ),
             folder=folder_for(self.name, model.name, settings),
         )

@@ -9,7 +9,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from grounded_bench.results import Result
+from grounded_bench.results.schema import Result
 from grounded_bench.stats.outcomes import Estimate
 
 PLOT_WIDTH = 41
@@ -47,7 +47,7 @@ class Report:
             return
         self._say()
         self._say(
-            f"{result.task}: {_many(result.n_items, 'item')}, {_many(len(result.by_prompt), 'prompt')}, "
+            f"{result.task}: {_many(result.n_items, 'item')}, {_many(result.n_prompts, 'prompt')}, "
             f"read by {result.method}",
             "bold",
         )
@@ -79,12 +79,8 @@ def _table(result: Result) -> Table:
     for title in ("n", "mean", "95% interval", "SD", "worst", "best", "floor", "human"):
         table.add_column(title, justify="right")
 
-    def add(name: str, figure: Estimate, human: float | None = None) -> None:
-        ends = (
-            (figure.max, figure.min)
-            if getattr(figure, "higher_is_better", True) is False
-            else (figure.min, figure.max)
-        )
+    def add(name: str, figure: Estimate, higher_is_better: bool | None, human: float | None = None) -> None:
+        ends = (figure.max, figure.min) if higher_is_better is False else (figure.min, figure.max)
         table.add_row(
             name,
             str(figure.n_items),
@@ -95,17 +91,19 @@ def _table(result: Result) -> Table:
         )
 
     for name, figure in result.metrics.items():
-        add(name, figure, figure.human)
+        add(name, figure, figure.higher_is_better, figure.human)
     parts = {"condition": result.conditions} if len(result.conditions) > 1 else {}
     for tag, estimates in (parts | result.slices).items():
         table.add_row(f"by {tag}", style="dim")
         for value, estimate in estimates.items():
-            add(f"  {value}", estimate)
+            add(f"  {value}", estimate, result.higher_is_better)
     return table
 
 
 def _plot(result: Result) -> Iterator[str]:
     """A dot per prompt, best first, on an axis that spans the metric's range."""
+    if result.min is None or result.max is None:
+        return
     low, high = min(math.floor(result.min), 0), max(math.ceil(result.max), 1)
     width = max(map(len, result.by_prompt))
 

@@ -15,7 +15,7 @@ from grounded_bench.folders import StrPath, cache_folder, data_folder, require_w
 from grounded_bench.job import Job
 from grounded_bench.report import Report
 from grounded_bench.requests import Cloze, Generate
-from grounded_bench.results import write_result
+from grounded_bench.results.files import write_result
 from grounded_bench.scope import Scope
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.changes import Changes
@@ -151,7 +151,7 @@ class _Run:
         return counts
 
     def complete(self, jobs: Sequence[Job], output: Path | None) -> Results:
-        results = {}
+        results, failures = {}, []
         with closing(ResponseCache(self.settings.cache_dir)) as cache:
             prepared = (Answering(job, self.backend, self.backend_name, cache) for job in jobs)
             if not (ready := list(filter(self._can_run, prepared))):
@@ -161,12 +161,19 @@ class _Run:
                     "device": self.settings.device,
                     "batch_size": self.settings.batch_size,
                 }
-                finished = each.job.finish(each.complete(self.scope.verbose), self.backend, described)
+                responses = each.complete(self.scope.verbose)
+                try:
+                    finished = each.job.finish(responses, self.backend, described)
+                except BenchError as error:  # A task's own fault does not stop the others.
+                    failures.append(str(error))
+                    continue
                 result = finished.result
                 if output:
                     write_result(output, *finished)
                 self.report.result(result, output)
                 results[result.task] = result.model_dump(mode="json")
+        if failures:
+            raise BenchError("\n".join(failures))
         return results
 
     def _can_run(self, answering: Answering) -> bool:

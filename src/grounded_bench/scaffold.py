@@ -6,6 +6,7 @@ import shlex
 from pathlib import Path
 
 from grounded_bench.errors import BenchError
+from grounded_bench.folders import write_atomically
 from grounded_bench.tasks.catalog import Catalog
 
 THINGS = {"red": "a ripe tomato", "green": "fresh grass", "blue": "a clear sky", "yellow": "a ripe lemon"}
@@ -119,7 +120,7 @@ def scaffold(
             files[path] = text.format(name=name, module=module).encode()
     for path, content in files.items():
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (folder / path).write_bytes(content)
+        write_atomically(folder / path, [content])
     typed = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
     steps = [
         f"grounded-bench validate {typed}",

@@ -68,7 +68,11 @@ def validate(parser: Parser, words: Sequence[str]) -> None:
     from grounded_bench.folders import data_folder
     from grounded_bench.scope import Scope
 
-    scope = Scope(data_folder(options.get("data_dir")), image_dirs=arguments.paths(options.get("image_dir")))
+    scope = Scope(
+        data_folder(options.get("data_dir")),
+        image_dirs=arguments.paths(options.get("image_dir")),
+        thorough=True,
+    )
     for line in check(Path(options["path"]).expanduser(), scope):
         print(line)
 

@@ -6,34 +6,45 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grounded_bench.stats.intervals import ALPHA, Array, TwoWay, class_weights, holm
+from grounded_bench.stats.anova import Codes, TwoWayAnova, codes
+from grounded_bench.stats.intervals import ALPHA, Array, holm
 from grounded_bench.stats.outcomes import Outcomes
 
 
 def paired_tests(models: Sequence[Outcomes]) -> tuple[Array, Array]:
-    """Models x models: the row less the column on the prompts that both have, and its p-value, uncorrected.
+    """Models x models: the row less the column in the cells that both have, and its p-value, uncorrected.
 
-    All must hold the same items. Models that have the same prompts are analysed in one stack.
+    All must hold the same items. Models that have the same cells are analysed in one stack.
     """
     differences, p_values = np.zeros((len(models),) * 2), np.ones((len(models),) * 2)
     span = max(each.span for each in models)
-    stacks: dict[tuple[str, ...], list[int]] = {}
+    stacks: dict[tuple[tuple[str, ...], bytes], list[int]] = {}
     for index, each in enumerate(models):
-        stacks.setdefault(tuple(each.prompts), []).append(index)
+        stacks.setdefault((tuple(each.prompts), np.isnan(each.values).tobytes()), []).append(index)
     for one, other in combinations_with_replacement(stacks, 2):
-        if not (shared := [name for name in one if name in other]):
-            continue
         members = np.array(stacks[one] + (stacks[other] if other != one else []))
         first, second = np.triu_indices(len(members), 1)
         if other != one:
             across = (first < len(stacks[one])) & (second >= len(stacks[one]))
             first, second = first[across], second[across]
-        tables = np.stack([models[index].columns(shared) for index in members])
-        spread = TwoWay(tables, models[0].clusters, models[0].classes).differences(first, second)
-        a, b = members[first], members[second]
-        differences[a, b], differences[b, a] = spread.mean, -spread.mean
-        p_values[a, b] = p_values[b, a] = spread.p_values(span)
+        if shared := _shared_cells([models[index] for index in members]):
+            gaps = TwoWayAnova(*shared).differences(first, second)
+            a, b = members[first], members[second]
+            differences[a, b], differences[b, a] = gaps.values, -gaps.values
+            p_values[a, b] = p_values[b, a] = gaps.p_values(span)
     return differences, p_values
+
+
+def _shared_cells(models: Sequence[Outcomes]) -> tuple[Array, Codes, Codes] | None:
+    """The models' tables in the cells that all have, and the clusters and classes of those rows."""
+    prompts = [name for name in models[0].prompts if all(name in each.prompts for each in models)]
+    tables = np.stack([each.columns(prompts) for each in models])
+    filled = ~np.isnan(tables.sum(axis=0))
+    if not filled.any():
+        return None
+    rows, columns = filled.any(axis=1), filled.any(axis=0)
+    clusters, classes = (codes(each[rows].tolist()) for each in (models[0].clusters, models[0].classes))
+    return np.where(filled, tables, np.nan)[:, rows][:, :, columns], clusters, classes
 
 
 def rank_ranges(models: Sequence[Outcomes], higher_is_better: bool) -> list[tuple[int, int]]:
@@ -56,23 +67,23 @@ class Stability(NamedTuple):
     reversed_pairs: float
     """The share of pairs of models that a prompt reverses, on average."""
     variance: dict[str, float]
-    """Each source's share of the variance of one outcome. Empty with one prompt."""
+    """Each source's share of the variance of one outcome. Empty with one item, or with empty cells."""
 
 
 def stability(models: Sequence[Outcomes], higher_is_better: bool) -> Stability | None:
-    shared = [name for name in models[0].prompts if all(name in each.prompts for each in models)]
-    if len(models) < 2 or len(shared) < 2:
+    if len(models) < 2 or not (shared := _shared_cells(models)) or (tables := shared[0]).shape[2] < 2:
         return None
-    tables = np.stack([each.columns(shared) for each in models])
-    scores = (class_weights(models[0].classes) @ tables).round(9) * (1 if higher_is_better else -1)
+    if (by_prompt := TwoWayAnova(*shared).prompt_means()) is None:
+        return None
+    scores = by_prompt.round(9) * (1 if higher_is_better else -1)
     means = scores.mean(axis=1).round(9)
     reversals = ((means[:, None] > means)[..., None] & (scores[:, None] < scores)).sum(axis=(0, 1))
     return Stability(
-        prompts=len(shared),
+        prompts=tables.shape[2],
         other_order=int((reversals > 0).sum()),
         other_leader=int((scores[means == means.max()].max(axis=0) < scores.max(axis=0)).sum()),
         reversed_pairs=float(reversals.mean() / (len(models) * (len(models) - 1) / 2)),
-        variance=variance_shares(tables) if tables.shape[1] > 1 else {},
+        variance=variance_shares(tables) if tables.shape[1] > 1 and not np.isnan(tables).any() else {},
     )
 
 

@@ -1,6 +1,8 @@
-"""Intervals and tests that cover two sources of chance: which items were drawn, and which prompts."""
+"""Intervals and tests that cover two sources of chance: which items were drawn, and which prompts.
 
-from collections.abc import Hashable, Iterable
+docs/statistics.md gives the formulas. tests/test_coverage.py simulates what each constant is there for.
+"""
+
 from typing import NamedTuple
 
 import numpy as np
@@ -8,123 +10,89 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
 Array = NDArray[np.float64]
-Codes = NDArray[np.intp]
 Interval = tuple[float, float]
 
 ALPHA = 0.05
 PROMPT_FREEDOM = 0.75
-"""Prompts' accuracies are skewed near 0 and 1, so their variance is less sure than normal theory says.
-Counting this share of their degrees of freedom restores the coverage in tests/test_calibration.py."""
+"""Prompts' accuracies are skewed, so their variance is less sure than normal theory says."""
+FEWEST_FREEDOM = 0.9
+MASKED_BY_NOISE = 0.5
+"""Two or three prompts can agree by luck, which hides a prompt variance of about the size of the residual."""
+UNSEEN_PROMPT_SHIFT = 0.05
+"""The share of the way to a bound by which a kind of wording that was not drawn may move the score."""
+FEW_OUTCOMES = 10
+"""Differences between prompts that rest on about so few outcomes say little about skew."""
 _LEVELS = np.unique([*np.geomspace(1e-12, 0.01, 60), *np.geomspace(0.01, 1, 60), ALPHA])
 
 
-def codes(labels: Iterable[Hashable]) -> Codes:
-    """Labels as 0, 1, 2, ... in order of first appearance."""
-    seen: dict[Hashable, int] = {}
-    return np.array([seen.setdefault(label, len(seen)) for label in labels], dtype=np.intp)
+class Sizes(NamedTuple):
+    """Unequal weights make the effective numbers of clusters and prompts smaller than their counts."""
+
+    clusters: float
+    prompts: float
+    cells: int
+    cluster_freedom: int
 
 
-def class_weights(classes: Codes) -> Array:
-    """Item weights that sum to 1 and give each class an equal share."""
-    sizes = np.bincount(classes)
-    weights: Array = 1 / (len(sizes) * sizes[classes])
-    return weights
+class Means(NamedTuple):
+    """Some means, and the variance that each owes to items, to prompts, and to their interaction.
 
+    `from_items` includes `from_residual`, and `from_prompts` does not.
+    """
 
-class Spread(NamedTuple):
-    """Means, and the variance that each owes to its `n` clusters and its `k` prompts."""
-
-    mean: Array
+    values: Array
     from_items: Array
     from_prompts: Array
-    n: int
-    k: int
-    df: int
-
-    def t_squared_variance(self, alpha: ArrayLike) -> Array:
-        """Each source brings its own t, in proportion to its variance.
-
-        Satterthwaite's single t covers over 99% of the time when there are few prompts and they hardly
-        differ.
-        """
-        by_items = np.multiply.outer(self.from_items, _t(self.df, alpha) ** 2)
-        by_prompts = np.multiply.outer(self.from_prompts, _t(PROMPT_FREEDOM * (self.k - 1), alpha) ** 2)
-        total: Array = by_items + by_prompts
-        return total
+    from_residual: Array
+    sizes: Sizes
 
     def half_width(self, span: float, alpha: ArrayLike = ALPHA) -> Array:
         """Never narrower than the rule of three: n items that do not differ leave room for 3/n of `span`."""
-        half: Array = np.maximum(np.sqrt(self.t_squared_variance(alpha)), -np.log(alpha) * span / self.n)
+        by_items, by_prompts = self._squared_margins(alpha)
+        half: Array = np.maximum(np.sqrt(by_items + by_prompts), -np.log(alpha) * span / self.sizes.clusters)
         return half
 
     def p_values(self, span: float) -> Array:
         """The level at which each interval just reaches 0, so that tests and intervals agree."""
-        size, halves = np.abs(self.mean)[:, None], self.half_width(span, _LEVELS)
+        size, halves = np.abs(self.values)[:, None], self.half_width(span, _LEVELS)
         upper = (halves > size).sum(axis=1, keepdims=True).clip(1, len(_LEVELS) - 1)
         wide, narrow = (np.take_along_axis(halves, place, axis=1) for place in (upper - 1, upper))
         part = ((wide - size) / np.maximum(wide - narrow, 1e-300)).clip(0, 1)
         found = _LEVELS[upper - 1] ** (1 - part) * _LEVELS[upper] ** part
         return np.where(size > 1e-12, found, 1.0)[:, 0]
 
-    def wilson(self, low: float, high: float, most: int) -> Interval:
-        """Wilson's interval for one mean between `low` and `high`, at the size that its variance implies.
+    def bounded_intervals(self, low: float, high: float) -> tuple[Array, Array]:
+        """Wilson's interval at the size that the variance implies, for means between `low` and `high`."""
+        span = high - low
+        p = ((self.values - low) / span).clip(0, 1)
+        by_items, by_prompts = (margin / span**2 for margin in self._squared_margins(ALPHA))
+        # A score interval lets the variance grow as p(1 - p) on the way from the nearer bound.
+        outcomes = np.minimum(p, 1 - p) * self.sizes.cells
+        growing = by_items + by_prompts * outcomes / (outcomes + FEW_OUTCOMES)
+        growth = growing / np.maximum(p * (1 - p), 1e-9)
+        shift = growth * (0.5 - p)
+        half = np.sqrt(shift**2 + (1 + growth) * (by_items + by_prompts))
+        # However well the outcomes agree, items and wordings that were not drawn may differ.
+        room = _unseen_share(self.sizes.clusters)
+        if self.sizes.prompts > 1 + 1e-9:
+            room = max(room, UNSEEN_PROMPT_SHIFT * _unseen_share(self.sizes.prompts))
+        lower = np.minimum(p + (shift - half) / (1 + growth), p - room * p)
+        upper = np.maximum(p + (shift + half) / (1 + growth), p + room * (1 - p))
+        return low + span * lower.clip(0, 1), low + span * upper.clip(0, 1)
 
-        It stays inside those bounds, and is open even when every outcome is the same.
+    def _squared_margins(self, alpha: ArrayLike) -> tuple[Array, Array]:
+        """The item and the prompt variance, each times the square of its own t quantile.
+
+        Satterthwaite's single t covers over 99% of the time when there are few prompts and they hardly
+        differ.
         """
-        span, variance = high - low, float(self.from_items[0] + self.from_prompts[0])
-        p = min(max((float(self.mean[0]) - low) / span, 0), 1)
-        spread = float(_t(self.df, ALPHA)) ** 2 / self.n
-        if variance > 1e-15 and 0 < p < 1:
-            size = min(p * (1 - p) * span**2 / variance, most)
-            spread = float(self.t_squared_variance(ALPHA)[0]) / variance / size
-        centre = (p + spread / 2) / (1 + spread)
-        half = (spread * p * (1 - p) + spread**2 / 4) ** 0.5 / (1 + spread)
-        return low + span * max(0.0, min(centre - half, p)), low + span * min(1.0, max(centre + half, p))
-
-
-class TwoWay:
-    """A two-way analysis of a stack of items x prompts tables, with items and prompts as random effects.
-
-    Each cluster enters as one row: the total of its items' weighted deviations. Every mean square is the
-    squared length of a vector that is linear in the table, so that of a difference is a squared distance.
-    """
-
-    def __init__(self, tables: Array, clusters: Codes, classes: Codes) -> None:
-        weights, k = class_weights(classes), tables.shape[2]
-        n, sizes = int(clusters.max()) + 1, np.bincount(classes)
-        self.by_prompt: Array = weights @ tables
-        if len(sizes) == 1 or sizes.min() < 2 or n <= len(sizes):  # No classes, or none to see a spread in.
-            strata, centres = 1, self.by_prompt[:, None]
-        else:  # The classes' shares are fixed, so differences between classes are not sampling error.
-            members = np.equal.outer(np.arange(strata := len(sizes)), classes) / sizes[:, None]
-            centres = (members @ tables)[:, classes]
-        rows = (tables - centres) * (n * weights[:, None])
-        if n < len(clusters):
-            order = np.argsort(clusters, kind="stable")
-            rows = np.add.reduceat(rows[:, order], np.searchsorted(clusters[order], np.arange(n)), axis=1)
-        self._sizes, df = (n, k, max(n - strata, 1)), max(n - strata, 1)
-        self._means: Array = self.by_prompt.mean(axis=1)
-        row_means, pairs = rows @ np.full(k, 1 / k), k * max(k - 1, 1)
-        self._vectors = (
-            row_means / (df * n) ** 0.5,
-            (self.by_prompt - self._means[:, None]) / pairs**0.5,
-            (rows - row_means[..., None]).reshape(len(rows), -1) / (df * n * pairs) ** 0.5,
+        prompts = self.sizes.prompts
+        t_items, t_prompts = _t(self.sizes.cluster_freedom, alpha), _t(PROMPT_FREEDOM * (prompts - 1), alpha)
+        masked = np.multiply.outer(
+            self.from_residual, MASKED_BY_NOISE * (t_prompts - _t(prompts, alpha)) ** 2
         )
-
-    def each(self) -> Spread:
-        return self._combine(self._means, *(np.einsum("ij,ij->i", each, each) for each in self._vectors))
-
-    def differences(self, first: Codes, second: Codes) -> Spread:
-        """Of the tables at `first` less those at `second`."""
-        grams = [each @ each.T for each in self._vectors]
-        squares = [gram[first, first] + gram[second, second] - 2 * gram[first, second] for gram in grams]
-        return self._combine(self._means[first] - self._means[second], *np.maximum(squares, 0))
-
-    def _combine(self, mean: Array, items: Array, prompts: Array, residual: Array) -> Spread:
-        """The item and prompt terms each contain the residual, and neither can truly be below it."""
-        known = self._sizes[0] > 1  # One cluster says nothing of how clusters differ.
-        from_prompts = np.maximum(prompts - residual, 0) * known
-        return Spread(mean, np.maximum(items, residual) * known, from_prompts, *self._sizes)
+        seen = np.multiply.outer(self.from_prompts, t_prompts**2)
+        return np.multiply.outer(self.from_items, t_items**2), np.maximum(seen, masked)
 
 
 def holm(p_values: Array) -> Array:
@@ -135,6 +103,11 @@ def holm(p_values: Array) -> Array:
     return corrected
 
 
+def _unseen_share(draws: float) -> float:
+    """How common a kind can be that so many draws all missed: Clopper and Pearson's bound for 0 of n."""
+    return float(1 - (ALPHA / 2) ** (1 / draws))
+
+
 def _t(freedom: float, alpha: ArrayLike) -> Array:
-    quantile: Array = stdtrit(max(freedom, 1), np.divide(alpha, 2))
+    quantile: Array = -stdtrit(max(freedom, FEWEST_FREEDOM), np.divide(alpha, 2))
     return quantile

@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from grounded_bench.stats.intervals import Array, Codes, Interval, TwoWay, codes
+from grounded_bench.stats.anova import Codes, TwoWayAnova, codes
+from grounded_bench.stats.intervals import Array, Interval
 
 Scale = Literal["share", "area", "correlation", "difference", "real"]
 """What the mean is. The cells of an `area` or a `correlation` are pseudo-values, which hold only together."""
@@ -18,20 +19,25 @@ BOUNDS: dict[Scale, Interval] = {"share": (0, 1), "area": (0, 1), "correlation":
 
 class Estimate(BaseModel):
     n_items: int
+    n_prompts: int
     mean: float
     sd: float | None
     """The sample SD over prompts. One prompt has none."""
-    min: float
-    max: float
+    min: float | None
+    max: float | None
     ci95: Interval
     by_prompt: dict[str, float]
+    """Empty, and with no `sd`, `min` or `max`, where each prompt met too few of the items."""
     floor: float | None
-    """What the best constant answer gets."""
+    """What a model gets without knowing the answer."""
 
 
 @dataclass(frozen=True, eq=False)
 class Outcomes:
-    """The metric under a prompt is the mean of its column, with each class given equal weight."""
+    """A cell is NaN where the item did not meet the prompt. No row or column is wholly so.
+
+    The metric is the mean over items, with each class given equal weight, of each item's mean.
+    """
 
     items: Sequence[str]
     prompts: Sequence[str]
@@ -44,60 +50,87 @@ class Outcomes:
     @property
     def span(self) -> float:
         """How far one item that was not drawn could plausibly lie from the rest."""
-        return float(np.abs(self.values).max()) if self.scale == "real" else 1
+        return float(np.nanmax(np.abs(self.values))) if self.scale == "real" else 1
 
     @property
     def separable(self) -> bool:
         """Whether each row stands on its own, so that a part of the rows gives that part's figure."""
         return self.scale not in ("area", "correlation")
 
+    @property
+    def is_complete(self) -> bool:
+        return not np.isnan(self.values).any()
+
+    def analysis(self) -> TwoWayAnova:
+        return TwoWayAnova(self.values[None], self.clusters, self.classes)
+
     def estimate(self) -> Estimate:
-        analysis = TwoWay(self.values[None], self.clusters, self.classes)
-        spread, values = analysis.each(), analysis.by_prompt[0].round(12) + 0.0  # No 1.0000001, and no -0.
-        mean = round(float(spread.mean[0]), 12) + 0.0
+        analysis = self.analysis()
+        means, by_prompt = analysis.each(), analysis.prompt_means()
+        limits = BOUNDS.get(self.scale, (-1, 1) if self.scale == "difference" else (-np.inf, np.inf))
         if self.scale in BOUNDS:
-            low, high = spread.wilson(*BOUNDS[self.scale], most=self.values.size)
+            ends = means.bounded_intervals(*limits)
         else:
-            half, limit = float(spread.half_width(self.span)[0]), 1 if self.scale == "difference" else np.inf
-            low, high = max(mean - half, -limit), min(mean + half, limit)
-        listed = values.tolist()
+            ends = means.values - (half := means.half_width(self.span)), means.values + half
+        low, high = _rounded(np.concatenate(ends).clip(*limits))
+        values = [] if by_prompt is None else _rounded(by_prompt[0].clip(*limits))
         return Estimate(
             n_items=len(self.items),
-            mean=mean,
-            sd=round(float(values.std(ddof=1)), 12) if len(listed) > 1 else None,
-            min=min(listed),
-            max=max(listed),
-            ci95=(round(low, 12), round(high, 12)),
-            by_prompt=dict(zip(self.prompts, listed, strict=True)),
+            n_prompts=len(self.prompts),
+            mean=_rounded(means.values)[0],
+            sd=round(float(np.std(values, ddof=1)), 12) if len(values) > 1 else None,
+            min=min(values, default=None),
+            max=max(values, default=None),
+            ci95=(low, high),
+            by_prompt=dict(zip(self.prompts, values, strict=False)),
             floor=None if self.floor is None else round(self.floor, 12),
         )
 
     def p_value(self) -> float:
         """Of differences: for a true mean of 0. It is under 0.05 just when the interval excludes 0."""
-        return float(TwoWay(self.values[None], self.clusters, self.classes).each().p_values(self.span)[0])
-
-    def under(self, prompts: Sequence[str]) -> Outcomes:
-        return replace(self, prompts=prompts, values=self.columns(prompts))
+        return float(self.analysis().each().p_values(self.span)[0])
 
     def columns(self, prompts: Sequence[str]) -> Array:
-        return self.values[:, [self.prompts.index(name) for name in prompts]]
+        places = {name: place for place, name in enumerate(self.prompts)}
+        return self.values[:, [places[name] for name in prompts]]
+
+    def under(self, prompts: Sequence[str]) -> Outcomes:
+        """Only these prompts, and the items that met any of them."""
+        return replace(self, prompts=prompts, values=self.columns(prompts)).trimmed()
+
+    def among(self, rows: Sequence[int]) -> Outcomes:
+        """A part of separable outcomes."""
+        return replace(self._rows(list(rows)), floor=None).trimmed()
 
     def minus(self, other: Outcomes) -> Outcomes:
-        """The paired differences from outcomes on the same items, over the prompts that both have."""
+        """The paired differences from outcomes on the same items, in the cells that both have."""
         if self.items != other.items:
             raise ValueError("A paired difference needs the same items on both sides.")
         shared = [name for name in self.prompts if name in other.prompts]
         values = self.columns(shared) - other.columns(shared)
         scale: Scale = "difference" if self.scale in ("share", "area") else "real"
-        return replace(self, prompts=shared, values=values, scale=scale, floor=None)
+        return replace(self, prompts=shared, values=values, scale=scale, floor=None).trimmed()
 
-    def among(self, rows: Sequence[int]) -> Outcomes:
-        """A part of separable outcomes."""
+    def trimmed(self) -> Outcomes:
+        """Without the rows and columns that are wholly empty."""
+        filled = ~np.isnan(self.values)
+        rows, columns = (np.flatnonzero(filled.any(axis=axis)).tolist() for axis in (1, 0))
+        kept = self if len(rows) == len(self.items) else self._rows(rows)
+        if len(columns) == len(self.prompts):
+            return kept
+        return replace(kept, prompts=[self.prompts[j] for j in columns], values=kept.values[:, columns])
+
+    def _rows(self, rows: list[int]) -> Outcomes:
         return replace(
             self,
             items=[self.items[row] for row in rows],
-            values=self.values[list(rows)],
-            clusters=codes(self.clusters[list(rows)].tolist()),
-            classes=codes(self.classes[list(rows)].tolist()),
-            floor=None,
+            values=self.values[rows],
+            clusters=codes(self.clusters[rows].tolist()),
+            classes=codes(self.classes[rows].tolist()),
         )
+
+
+def _rounded(values: Array) -> list[float]:
+    """No 1.0000001, and no -0."""
+    rounded: list[float] = (values.round(12) + 0.0).tolist()
+    return rounded

@@ -1,6 +1,6 @@
 """What a user lays over a task from the command line. A changed task gives a result marked as custom."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -52,12 +52,11 @@ class Changes:
         with blamed_on(f"With {'; '.join(custom)}"):
             return Task(task.file, keys) if keys else task, custom
 
-    @property
-    def flags(self) -> list[str]:
+    def flags(self, joined: Callable[[Mapping[str, str]], str]) -> list[str]:
         """As a command would give them. Folders are left out of paths, since results get published."""
         values = {
             "--extra_prompts": self.extra_prompts and self.extra_prompts.name,
             "--num_fewshot": None if self.num_fewshot is None else str(self.num_fewshot),
-            "--task_args": ",".join(f"{key}={Path(value).name}" for key, value in self.task_args.items()),
+            "--task_args": joined({key: Path(value).name for key, value in self.task_args.items()}),
         }
         return [word for flag, value in values.items() if value for word in (flag, value)]

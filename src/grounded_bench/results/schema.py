@@ -1,29 +1,26 @@
-"""The result of one task on one model, and its folder on disk."""
+"""results.json: the result of one task on one model, and the name of its folder."""
 
 import re
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, TypeAdapter
+from pydantic import BaseModel
 
-from grounded_bench.folders import write_atomically
+from grounded_bench.grading.diagnostics import Diagnostics
+from grounded_bench.grading.summary import Figure, Summary
 from grounded_bench.hashing import hash_json
-from grounded_bench.outcome_files import Key, OutcomeFile
-from grounded_bench.samples import Sample
-from grounded_bench.stats.diagnostics import Diagnostics
-from grounded_bench.stats.outcomes import Outcomes
-from grounded_bench.stats.summary import Figure, Summary
 from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 PICTURES = "pictures"
 """The entry of `data_sha256` that covers the pictures which were shown."""
-_SAMPLE = TypeAdapter(Sample)
 
 
 class Settings(BaseModel):
-    """All that makes one run differ from another. Its hash names the result's folder."""
+    """All that makes one run differ from another. Its hash names the result's folder.
+
+    A new setting needs a default, which the hash leaves out, so that stored results keep their names.
+    """
 
     backend: str
     model: dict[str, Any]
@@ -46,6 +43,7 @@ class Provenance(Settings):
     scoring: dict[str, str]
     libraries: dict[str, str]
     created: str
+    outcomes_sha256: str
 
 
 class _Heading(BaseModel):
@@ -75,6 +73,11 @@ class Result(Summary, Diagnostics, Figure, _Heading):
         """Whether this is a text model's run of a picture task."""
         return BLIND in self.conditions and DEFAULT_CONDITION not in self.conditions
 
+    @property
+    def is_from_replies(self) -> bool:
+        """Whether answers were parsed from replies. Some invalid responses among scores do not make it so."""
+        return self.invalid_rate is not None and self.answer_mass is None
+
 
 def hash_prompts(prompts: Mapping[str, object], answer_words: Mapping[str, Sequence[str]]) -> str:
     return hash_json([prompts, answer_words])
@@ -83,24 +86,4 @@ def hash_prompts(prompts: Mapping[str, object], answer_words: Mapping[str, Seque
 def folder_for(task: str, model: str, settings: Settings) -> str:
     """Where a result goes, relative to the output path. Only the very same run gets the same place."""
     readable = re.sub(r"[^\w.-]+", "__", model)[-80:].strip("._-") or "model"
-    return f"{readable}/{task}-{hash_json([model, settings.model_dump()])[:12]}"
-
-
-def write_result(
-    output_path: Path, result: Result, samples: Sequence[Sample], outcomes: Mapping[Key, Outcomes]
-) -> None:
-    """Write results.json last, so that a folder with a results.json is complete."""
-    folder = output_path / result.folder
-    folder.mkdir(parents=True, exist_ok=True)
-    lines = (_SAMPLE.dump_json(sample, exclude_defaults=True) + b"\n" for sample in samples)
-    write_atomically(folder / "samples.jsonl", lines)
-    tables = OutcomeFile.of(outcomes).model_dump_json(exclude_none=True)
-    write_atomically(folder / "outcomes.json", [tables.encode(), b"\n"])
-    write_atomically(folder / "results.json", [result.model_dump_json(indent=2).encode(), b"\n"])
-
-
-def read_result(folder: Path) -> tuple[Result, list[Sample]]:
-    result = Result.model_validate_json((folder / "results.json").read_bytes())
-    return result, [
-        _SAMPLE.validate_json(line) for line in (folder / "samples.jsonl").read_bytes().splitlines()
-    ]
+    return f"{readable}/{task}-{hash_json([model, settings.model_dump(exclude_defaults=True)])[:12]}"

@@ -7,9 +7,10 @@ import itertools
 
 import numpy as np
 import pytest
-from scipy.stats import norm
+from scipy.stats import beta, norm
 
-from grounded_bench.stats.ranks import auroc_values, spearman_values
+from grounded_bench.stats.anova import TwoWayAnova
+from grounded_bench.stats.pseudovalues import auroc_values, spearman_values
 from support import table_of
 
 RUNS = 1500
@@ -36,17 +37,51 @@ def coverage(truth, interval, runs=RUNS):
     return np.mean([low <= truth <= high for low, high in (interval() for _ in range(runs))])
 
 
+def latent_tables(effects, n, k, runs, seed=0):
+    """Standard normal, as a stack of `runs` tables."""
+    rng, (item, prompt, interaction) = np.random.default_rng(seed), EFFECTS[effects]
+    parts = {(runs, n, 1): item, (runs, 1, k): prompt, (runs, n, k): interaction}
+    latent = sum(size * rng.standard_normal(shape, np.float32) for shape, size in parts.items())
+    return latent / np.linalg.norm(EFFECTS[effects])
+
+
+def coverage_of_stack(tables, truth):
+    rows = np.arange(tables.shape[1])
+    low, high = TwoWayAnova(tables, rows, 0 * rows).each().bounded_intervals(0, 1)
+    return np.mean((low <= truth) & (truth <= high))
+
+
 @pytest.mark.parametrize("effects", EFFECTS)
-@pytest.mark.parametrize(("n", "k"), list(itertools.product([38, 600], [5, 13])))
+@pytest.mark.parametrize(("n", "k"), list(itertools.product([12, 38, 600], [2, 3, 4, 5, 13])))
 def test_interval_of_an_accuracy(effects, n, k):
-    rng, covered = np.random.default_rng(0), {}
-    for truth in (0.5, 0.7, 0.85, 0.9):
-        covered[truth] = coverage(
-            truth, lambda p=truth: mean_interval(outcomes(rng, p, n, k, EFFECTS[effects]), range(n), [0] * n)
-        )
+    latent = latent_tables(effects, n, k, RUNS)
+    truths = (0.02, 0.5, 0.7, 0.85, 0.98)
+    covered = {p: coverage_of_stack((latent < norm.ppf(p)).astype(float), p) for p in truths}
     print(f"coverage {effects} n={n} k={k}:", *(f"{p}: {share:.3f}" for p, share in covered.items()))
-    assert covered.pop(0.9) >= 0.91
-    assert all(0.93 <= share <= 0.99 for share in covered.values())
+    assert min(covered.values()) >= 0.93
+    if n > 12 and k > 4:  # It is not wider than it need be.
+        assert max(covered[0.5], covered[0.7]) <= 0.99
+
+
+@pytest.mark.parametrize(("n", "k", "most"), [(60, 6, 0.02), (12, 6, 0.05), (60, 4, 0.03), (600, 8, 0.01)])
+@pytest.mark.parametrize("start", ["none right", "all right", "the same in each class"])
+def test_near_a_bound_or_no_variance_one_outcome_moves_the_interval_only_a_little(n, k, most, start):
+    classes = np.arange(n) % 3 if start == "the same in each class" else np.zeros(n, int)
+    table = np.full((n, k), 1.0) * (start != "none right") * (classes == 0)[:, None]
+    for cells in ([(0, 0), (1, 0)], [(0, 0), (0, 1)], [(0, 0), (1, 1)]):
+        changed, intervals = table.copy(), [mean_interval(table, None, classes.tolist())]
+        for cell in cells:
+            changed[cell] = 1 - changed[cell]
+            intervals.append(mean_interval(changed, None, classes.tolist()))
+        assert np.abs(np.diff(intervals, axis=0)).max() < most
+
+
+def test_none_of_sixty_reaches_the_exact_binomial_bound():
+    assert mean_interval(np.zeros((60, 6)), None, None) == pytest.approx((0, beta.ppf(0.975, 1, 60)))
+
+
+def test_a_figure_within_one_cluster_covers_that_clusters_items():
+    assert mean_interval(np.ones((24, 5)), [0] * 24, None) == mean_interval(np.ones((24, 5)), None, None)
 
 
 def test_clusters_are_needed_and_suffice():

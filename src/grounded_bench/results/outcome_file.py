@@ -4,18 +4,21 @@ from collections.abc import Mapping
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, Field, FiniteFloat
+from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt
 
-from grounded_bench.stats.intervals import Array, Codes
+from grounded_bench.grading.summary import FigureKey
+from grounded_bench.hashing import hash_json
+from grounded_bench.stats.anova import Codes
+from grounded_bench.stats.intervals import Array
 from grounded_bench.stats.outcomes import Outcomes, Scale
 
 DECIMALS = 6
-Key = tuple[str, ...]
-"""The way to a figure in results.json, such as ("slices", "voice", "passive")."""
+EMPTY = "."
+_Column = str | list[FiniteFloat] | dict[NonNegativeInt, FiniteFloat]
 
 
 class _Table(BaseModel):
-    figures: list[Key]
+    figures: list[FigureKey]
     scale: Scale
     floor: FiniteFloat | None = None
     rows: list[int] | None = None
@@ -23,8 +26,9 @@ class _Table(BaseModel):
     clusters: list[int] | None = None
     """None where each item is its own."""
     classes: list[int] | None = None
-    values: dict[str, str | list[FiniteFloat]] = Field(min_length=1)
-    """By prompt. A column of noughts and ones is written as a string of those digits."""
+    values: dict[str, _Column] = Field(min_length=1)
+    """By prompt. A column of noughts and ones is a string of those digits, with a dot for an empty cell.
+    Any other is a list, or with empty cells a mapping from each filled row to its value."""
 
 
 class OutcomeFile(BaseModel):
@@ -32,7 +36,7 @@ class OutcomeFile(BaseModel):
     tables: list[_Table]
 
     @classmethod
-    def of(cls, figures: Mapping[Key, Outcomes]) -> Self:
+    def of(cls, figures: Mapping[FigureKey, Outcomes]) -> Self:
         places: dict[str, int] = {}
         tables: dict[str, _Table] = {}
         for key, each in figures.items():
@@ -50,38 +54,56 @@ class OutcomeFile(BaseModel):
             tables.setdefault(table.model_dump_json(), table).figures.append(key)
         return cls(items=list(places), tables=list(tables.values()))
 
-    def read(self) -> dict[Key, Outcomes]:
+    @property
+    def sha256(self) -> str:
+        """Of the content, so that line endings and a new optional key change nothing."""
+        return hash_json(self.model_dump(mode="json", exclude_defaults=True))
+
+    def read(self) -> dict[FigureKey, Outcomes]:
         """A table that does not hold together raises ValueError or IndexError."""
-        figures: dict[Key, Outcomes] = {}
+        figures: dict[FigureKey, Outcomes] = {}
         if len(set(self.items)) < len(self.items):
             raise ValueError("two items have one id")
         for table in self.tables:
-            values = np.column_stack([_read(column) for column in table.values.values()])
-            count = len(values)
+            count = len(table.rows) if table.rows else max(map(_length, table.values.values()))
+            values = np.column_stack(
+                [_read(column, min(count, len(self.items))) for column in table.values.values()]
+            )
+            if np.isnan(values).all(axis=0).any() or np.isnan(values).all(axis=1).any():
+                raise ValueError("a table has an empty row or column")
             items = self.items[:count] if table.rows is None else [self.items[row] for row in table.rows]
             clusters = _codes(table.clusters) if table.clusters else np.arange(count)
             classes = _codes(table.classes) if table.classes else np.zeros(count, dtype=np.intp)
-            if not 0 < count == len(items) == len(clusters) == len(classes):
+            if not 0 < count == len(values) == len(items) == len(clusters) == len(classes):
                 raise ValueError("a table's columns differ in length")
             found = Outcomes(items, list(table.values), values, clusters, classes, table.scale, table.floor)
             figures |= dict.fromkeys(table.figures, found)
         return figures
 
 
-def _written(column: Array) -> str | list[float]:
-    if np.isin(column, (0, 1)).all():
-        return (column.astype(np.uint8) + ord("0")).tobytes().decode()
-    rounded: list[float] = (column.round(DECIMALS) + 0.0).tolist()
-    return rounded
+def _written(column: Array) -> _Column:
+    filled = ~np.isnan(column)
+    if np.isin(column[filled], (0, 1)).all():
+        return np.where(filled, column + ord("0"), ord(EMPTY)).astype(np.uint8).tobytes().decode()
+    rounded: list[float] = (column[filled].round(DECIMALS) + 0.0).tolist()
+    return rounded if filled.all() else dict(zip(np.flatnonzero(filled).tolist(), rounded, strict=True))
 
 
-def _read(column: str | list[float]) -> Array:
-    if not isinstance(column, str):
+def _length(column: _Column) -> int:
+    return max(column, default=-1) + 1 if isinstance(column, dict) else len(column)
+
+
+def _read(column: _Column, length: int) -> Array:
+    if isinstance(column, list):
         return np.array(column, dtype=np.float64)
-    digits = np.frombuffer(column.encode(), np.uint8) - ord("0")
-    if digits.max(initial=0) > 1:
-        raise ValueError("a column holds something other than 0 and 1")
-    return digits.astype(np.float64)
+    if isinstance(column, dict):
+        values = np.full(length, np.nan)
+        values[list(column)] = list(column.values())
+        return values
+    if column.strip(f"01{EMPTY}"):
+        raise ValueError("a column holds something other than 0, 1 and dots")
+    characters = np.frombuffer(column.encode(), np.uint8)
+    return np.where(characters == ord(EMPTY), np.nan, characters == ord("1"))
 
 
 def _codes(labels: list[int]) -> Codes:

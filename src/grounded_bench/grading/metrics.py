@@ -1,16 +1,16 @@
 """The built-in metrics that are means. Keyword arguments are the `options` that a task file may give."""
 
-import math
-from collections.abc import Callable, Sequence
+from collections.abc import Hashable, Sequence
 from itertools import combinations
 from typing import Literal
 
 import numpy as np
 
 from grounded_bench.errors import BenchError
-from grounded_bench.samples import Sample
+from grounded_bench.grading.floors import Cell, accuracy_floor, all_right
+from grounded_bench.grading.samples import Sample
+from grounded_bench.stats.anova import class_weights, codes
 from grounded_bench.stats.grid import Grid
-from grounded_bench.stats.intervals import Array, class_weights, codes
 from grounded_bench.stats.outcomes import Outcomes
 
 
@@ -21,9 +21,14 @@ def accuracy(samples: Sequence[Sample], *, balance: str | None = None, partly: b
     """
     grid = Grid(samples)
     table = grid.table((lambda cell: sum(map(_correct, cell)) / len(cell)) if partly else _all_right)
-    classes = [item.get(balance) if balance else "" for item in grid.items]
-    floor = None if partly else _best_constant(grid, class_weights(codes(classes)))
+    classes = [_class_of(cell, balance) if balance else "" for cell in grid.first_cells]
+    floor = None if partly else accuracy_floor(grid, class_weights(codes(classes)))
     return grid.outcomes(table, floor=floor, classes=classes)
+
+
+def _class_of(cell: Cell, name: str) -> tuple[Hashable, ...]:
+    """An item with several questions has several golds, and its class is their combination."""
+    return tuple(sample.get(name) for sample in (cell if name == "gold" else cell[:1]))
 
 
 def _correct(sample: Sample) -> float:
@@ -32,30 +37,8 @@ def _correct(sample: Sample) -> float:
     return sample.correct
 
 
-def _all_right(cell: Sequence[Sample], credit: Callable[[Sample], float] = _correct) -> float:
-    """The product over an item's questions. One that was asked in several orders gives their mean."""
-    if len(cell) == 1:
-        return credit(cell[0])
-    orders: dict[tuple[str, str | None], list[float]] = {}
-    for sample in cell:
-        orders.setdefault((sample.condition, sample.question), []).append(credit(sample))
-    return math.prod(sum(credits) / len(credits) for credits in orders.values())
-
-
-def _best_constant(grid: Grid, weights: Array) -> float:
-    """The accuracy of always giving the same answers, or those in the same place, or of scoring all alike."""
-    cells = [row[0] for row in grid.rows]
-    alike = [_all_right(cell, lambda each: 1 / len(each.choices) if each.choices else 0) for cell in cells]
-    shares: dict[tuple[str | int | None, ...], float] = {}
-    for cell, weight in zip(cells, weights.tolist(), strict=True):
-        constants: list[tuple[str | int | None, ...]] = []
-        if cell[0].order is None and (cell[0].answers or not cell[0].choices):
-            constants.append(tuple(sample.gold for sample in cell))
-        if cell[0].order is None and cell[0].answers:
-            constants.append(tuple(sample.position_of(str(sample.gold)) for sample in cell))
-        for constant in constants:
-            shares[constant] = shares.get(constant, 0) + weight
-    return max([float(weights @ alike), *shares.values()])
+def _all_right(cell: Cell) -> float:
+    return all_right(cell, _correct)
 
 
 def answer_rate(samples: Sequence[Sample], *, answer: str) -> Outcomes:
@@ -79,11 +62,13 @@ def consistency(samples: Sequence[Sample], *, same: str | list[str]) -> Outcomes
     """
     grid = Grid(samples)
     right, items = grid.table(_all_right), grid.items
-    matches: dict[tuple[str, ...], list[int]] = {}
-    for index, item in enumerate(items):
-        if all(key := tuple(item.get(tag) for tag in ([same] if isinstance(same, str) else same))):
+    matches: dict[Hashable, list[int]] = {}
+    for index, cell in enumerate(grid.first_cells):
+        key = tuple(_class_of(cell, tag) for tag in ([same] if isinstance(same, str) else same))
+        if all(map(all, key)):
             matches.setdefault(key, []).append(index)
     pairs = [pair for group in matches.values() for pair in combinations(group, 2)]
+    pairs = [(a, b) for a, b in pairs if (grid.filled[a] & grid.filled[b]).any()]
     if not pairs:
         return None
     return Outcomes(
@@ -93,4 +78,4 @@ def consistency(samples: Sequence[Sample], *, same: str | list[str]) -> Outcomes
         clusters=codes(items[a].cluster for a, _ in pairs),
         classes=codes([0] * len(pairs)),
         floor=0.5,
-    )
+    ).trimmed()

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from grounded_bench.samples import Sample, grouped
+from grounded_bench.grading.samples import Sample, grouped
 from grounded_bench.stats.grid import Grid
 from grounded_bench.tasks.spec import CONTROLS
 
@@ -16,7 +16,7 @@ ONE_ANSWER = 0.95
 
 class Diagnostics(BaseModel):
     prompt_agreement: float | None
-    """The share of items that get the same answers under every prompt. None with one prompt."""
+    """None with one prompt, and where no answer is right."""
     ties: int
     answer_mass: dict[str, float] | None
     """Per prompt, the mean probability that falls on the offered answers."""
@@ -33,10 +33,7 @@ def diagnose(samples: Sequence[Sample], condition: str, low_mass: float | None) 
         sample for sample in samples if sample.condition == condition or sample.condition not in CONTROLS
     ]
     main = [sample for sample in samples if sample.condition == condition]
-    grid, by_prompt = Grid(main), grouped(main, "prompt")
-    agree = fmean(
-        len({tuple((s.picked, s.prediction) for s in cell) for cell in row}) == 1 for row in grid.rows
-    )
+    by_prompt = grouped(main, "prompt")
     warnings = _one_answer(main)
     mass = None
     if low_mass is not None and any(sample.scores for sample in main):
@@ -55,13 +52,26 @@ def diagnose(samples: Sequence[Sample], condition: str, low_mass: float | None) 
     if truncated:
         warnings.append(f"{truncated} replies ran out of tokens before any answer, so the score is too low.")
     return Diagnostics(
-        prompt_agreement=agree if len(by_prompt) > 1 and main[0].gold is not None else None,
+        prompt_agreement=prompt_agreement(main),
         ties=ties,
         answer_mass=mass,
         invalid_rate=invalid,
         truncated=truncated,
         warnings=warnings,
     )
+
+
+def prompt_agreement(samples: Sequence[Sample]) -> float | None:
+    """The share of items that get the same answers under every prompt that they meet."""
+
+    def answer(sample: Sample) -> object:
+        # An option is known by its place, since a sentence's text changes with the prompt's frame.
+        return sample.picked or sample.prediction
+
+    grid = Grid(samples)
+    if len(grid.prompts) < 2 or samples[0].gold is None:
+        return None
+    return fmean(len({tuple(map(answer, cell)) for cell in row if cell}) == 1 for row in grid.rows)
 
 
 def _one_answer(samples: Sequence[Sample]) -> list[str]:

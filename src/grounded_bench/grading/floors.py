@@ -1,0 +1,77 @@
+"""The floor of an accuracy: the most that a model gets without knowing any answer."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Sequence
+
+import numpy as np
+
+from grounded_bench.grading.samples import Sample
+from grounded_bench.stats.grid import Grid
+from grounded_bench.stats.intervals import Array
+
+Cell = Sequence[Sample]
+
+
+def all_right(cell: Cell, credit: Callable[[Sample], float]) -> float:
+    """The product over an item's questions. One that was asked in several orders gives their mean."""
+    if len(cell) == 1:
+        return credit(cell[0])
+    orders: dict[tuple[str, str | None], list[float]] = {}
+    for sample in cell:
+        orders.setdefault((sample.condition, sample.question), []).append(credit(sample))
+    return math.prod(sum(credits) / len(credits) for credits in orders.values())
+
+
+def accuracy_floor(grid: Grid[Sample], weights: Array) -> float:
+    """The best of guessing, of always giving the same answers, and of always picking the same shown place.
+
+    A model can follow another of these under each prompt, so the floor is the mean of each prompt's best.
+    """
+    cells = grid.first_cells
+    guessing = [all_right(cell, lambda line: 1 / len(line.choices) if line.choices else 0) for cell in cells]
+    anywhere = max(float(weights @ guessing), _best_constant(list(map(_golds, cells)), weights))
+    if len({line.answers for cell in cells for line in cell}) == 1:  # A place is then just an answer.
+        return anywhere
+    by_prompt = [
+        _best_constant([_shown_places(grid.rows[row][column]) for row in rows], weights[rows])
+        for column, rows in enumerate(map(np.flatnonzero, grid.filled.T))
+    ]
+    return float(np.maximum(by_prompt, anywhere).mean())
+
+
+def _best_constant(answers: Sequence[Hashable], weights: Array) -> float:
+    """The largest share of the weight that has one answer. None stands for an item that none gets right."""
+    shares: defaultdict[Hashable, float] = defaultdict(float)
+    for answer, weight in zip(answers, weights.tolist(), strict=True):
+        shares[answer] += weight * (answer is not None)
+    return max(shares.values()) / float(weights.sum())
+
+
+def _golds(cell: Cell) -> Hashable:
+    """Whole sentences, and the letters of a question that is asked in both orders, are no constant
+    answers."""
+    line = cell[0]
+    return (
+        tuple(line.gold for line in cell)
+        if line.order is None and (line.answers or not line.choices)
+        else None
+    )
+
+
+def _shown_places(cell: Cell) -> Hashable:
+    places = tuple(map(_shown_place, cell))
+    return None if None in places else places
+
+
+def _shown_place(line: Sample) -> int | None:
+    """The gold's place among the options in the text, by their last mention. None unless all are shown."""
+    options = line.answers
+    if not options or line.order is not None or not all(option in line.input for option in options):
+        return None
+    # The longest goes first, so that the `cat` of `black cat` is no mention of its own.
+    any_option = "|".join(map(re.escape, sorted(options, key=len, reverse=True)))
+    mentions = re.findall(rf"(?<![A-Za-z0-9])(?:{any_option})(?![A-Za-z0-9])", line.input)
+    shown = list(dict.fromkeys(reversed(mentions)))
+    return shown.index(line.gold) if len(shown) == len(options) else None

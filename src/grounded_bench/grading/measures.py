@@ -1,0 +1,123 @@
+"""A metric as one task configured it: which samples it selects, and with what options."""
+
+import inspect
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from grounded_bench import registry
+from grounded_bench.data.text import label_key
+from grounded_bench.errors import BenchError, blamed_on, unknown
+from grounded_bench.grading.samples import OWN_FIELDS, Sample, number_in, tag_name
+from grounded_bench.stats.outcomes import Outcomes
+from grounded_bench.tasks.items import Item
+from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, MetricSpec
+from grounded_bench.tasks.task import Task
+
+
+class Measure:
+    """Creating one checks the metric against all the task's items, before any model runs."""
+
+    def __init__(self, task: Task, name: str, items: Sequence[Item], main_condition: str) -> None:
+        self.name, self.spec = name, task.spec.all_metrics[name]
+        self._file = task.file
+        with blamed_on(self.origin):
+            self.metric = registry.metric(self.spec.use)
+            self.options = _options(self.spec, self.metric.measure)
+            known = _selectable(task, items)
+            self._check_tags(known)
+            where = {key: _spelled(key, values, known[key]) for key, values in self.spec.where.items()}
+        conditions = where.get("condition", [DEFAULT_CONDITION])
+        self.where = where | {
+            "condition": [main_condition if c == DEFAULT_CONDITION else c for c in conditions]
+        }
+        columns = {tag_name(column): column for column in task.spec.tag_columns}
+        for tag in self._tags_in(self.metric.number_options) & columns.keys():
+            for item in items:
+                with blamed_on(item.origin):
+                    number_in(item.tags[columns[tag]], tag)
+
+    def origin(self) -> str:
+        return f"{self._file.at('metrics', self.name)}, metric {self.name!r}"
+
+    def __call__(self, samples: Sequence[Sample], **where: Sequence[str]) -> Outcomes | None:
+        """None if the metric is undefined on the samples that it and `where` select."""
+        with blamed_on(self.origin):
+            for name, values in {**self.where, **where}.items():
+                samples = [sample for sample in samples if sample.get(name) in values]
+            found = self.metric.measure(samples, **self.options) if samples else None
+            if found is None:
+                return None
+            if not isinstance(found, Outcomes):
+                raise BenchError("it must return `Grid.outcomes(...)` or None.")
+        if self.spec.floor is not None:
+            return replace(found, floor=self.spec.floor)
+        return (
+            without_fixed_floor(found) if self.where.keys() - {"prompt", "condition", "question"} else found
+        )
+
+    def _tags_in(self, options: Sequence[str]) -> set[str]:
+        given = [self.options.get(option) or [] for option in options]
+        return set().union(*([each] if isinstance(each, str) else each for each in given))
+
+    def _check_tags(self, known: Collection[str]) -> None:
+        tags = self._tags_in(self.metric.tag_options)
+        if absent := {*self.spec.where, *tags} - {*known}:
+            raise unknown("tag", min(absent), known)
+        if same_for_all := tags & {*OWN_FIELDS} - {"gold"}:
+            raise BenchError(
+                f"every item has each {(name := min(same_for_all))}, so it sets none apart. "
+                f"A column of that name must be among the `tags`, and is written {tag_name(name)!r}."
+            )
+
+
+def without_fixed_floor(outcomes: Outcomes) -> Outcomes:
+    """A part of a task that has just one gold has no floor: to pick that answer, one must know the part."""
+    return replace(outcomes, floor=None) if (outcomes.floor or 0) > 1 - 1e-9 else outcomes
+
+
+def _options(spec: MetricSpec, measure: Any) -> dict[str, Any]:
+    """The task file's options, as the types that the metric's keyword arguments declare."""
+    _, *parameters = inspect.signature(measure, eval_str=True).parameters.values()
+    if extra := spec.options.keys() - {parameter.name for parameter in parameters}:
+        raise unknown("option", min(extra), [parameter.name for parameter in parameters])
+    options = {}
+    for parameter in parameters:
+        if parameter.name in spec.options:
+            wanted = Any if parameter.annotation is parameter.empty else parameter.annotation
+            try:
+                options[parameter.name] = TypeAdapter(wanted).validate_python(spec.options[parameter.name])
+            except ValidationError as error:
+                raise BenchError(f"option {parameter.name!r}: {error.errors()[0]['msg']}.") from None
+        elif parameter.default is parameter.empty:
+            raise BenchError(f"{spec.use} needs the option {parameter.name!r}.")
+    return options
+
+
+def _selectable(task: Task, items: Sequence[Item]) -> Mapping[str, Collection[str] | None]:
+    """The values of each name that `where` may use. None where any may occur."""
+    spec = task.spec
+    golds = None
+    if spec.choices and any("gold" in metric.where for metric in spec.all_metrics.values()):
+        views = (values for item in items for values in task.values_of(item).values())
+        golds = {gold for values in views for gold in task.kind.label(spec, values)}
+    return {
+        **{tag_name(column): {item.tags[column] for item in items} for column in spec.tag_columns},
+        "prompt": set(spec.prompts),
+        "condition": {*spec.condition_names, *CONTROLS},
+        "question": set(filter(None, spec.questions)),
+        "gold": golds,
+    }
+
+
+def _spelled(name: str, values: Sequence[str], possible: Collection[str] | None) -> Sequence[str]:
+    """The values as the task spells them. One that it lacks is an error, since it would select less."""
+    if possible is None:
+        return values
+    by_key = {label_key(value): value for value in possible}
+    for value in values:
+        if value not in possible and label_key(value) not in by_key:
+            raise unknown(name, value, possible)
+    return [value if value in possible else by_key[label_key(value)] for value in values]

@@ -1,0 +1,48 @@
+"""Computing a task's figures from made-up responses, so that a faulty metric is found before a model runs."""
+
+import random
+from collections.abc import Sequence
+
+from grounded_bench.errors import BenchError, each_checked, first_line
+from grounded_bench.grading.grade import grade
+from grounded_bench.grading.measures import Measure
+from grounded_bench.grading.samples import Sample
+from grounded_bench.grading.summary import Scheme, summarise
+from grounded_bench.requests import Generate, Response
+from grounded_bench.tasks.task import Trial
+
+
+def rehearse(scheme: Scheme, trials: Sequence[Trial], offers_answers: bool, whole: bool) -> list[str]:
+    """Raise one error for the metrics that fail, and return warnings.
+
+    Only the `whole` task shows that a metric is undefined.
+    """
+    chance = random.Random(0)
+    samples = [grade(trial, [_made_up(trial, chance)], offers_answers) for trial in trials]
+    warnings = each_checked(lambda measure: _tried(scheme, measure, samples, whole), scheme.measures)
+    if whole and not any(warnings):
+        summarise(scheme, samples)
+    return list(filter(None, warnings))
+
+
+def _tried(scheme: Scheme, measure: Measure, samples: Sequence[Sample], whole: bool) -> str | None:
+    try:
+        found = measure(samples)
+    except BenchError:
+        raise
+    except Exception as error:  # A plugin's metric may need what only a real model gives.
+        return f"{measure.origin()} fails on made-up responses: {type(error).__name__}: {first_line(error)}"
+    if found or not whole:
+        return None
+    fault = f"{measure.origin()}: it is undefined on these items, whatever the model."
+    if measure is scheme.measures[0]:
+        raise BenchError(fault)
+    return fault
+
+
+def _made_up(trial: Trial, chance: random.Random) -> Response:
+    request, options = trial.asked.requests[0], trial.asked.options
+    if isinstance(request, Generate):
+        return Response(request.text, (), None, None, "rehearsal", reply=trial.asked.gold)
+    scores = tuple(-1 - 4 * chance.random() for _ in options)
+    return Response(request.text, options, scores, (1,) * len(options), "rehearsal")

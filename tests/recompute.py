@@ -1,0 +1,362 @@
+"""Every figure of a result, computed from its samples.jsonl by the docs' formulas and none of our code.
+
+A table here is a list of cells: (item, cluster, class, prompt, value).
+"""
+
+import itertools
+import math
+import re
+import statistics
+from collections import Counter, defaultdict
+
+import numpy as np
+from scipy import optimize, stats
+
+CONTROLS = ("blind", "shuffled")
+BOUNDS = {"share": (0, 1), "area": (0, 1), "correlation": (-1, 1)}
+
+
+def by(rows, key):
+    groups = defaultdict(list)
+    for row in rows:
+        groups[key(row)].append(row)
+    return groups
+
+
+def mean(values):
+    return statistics.fmean(values)
+
+
+def listed(value):
+    return value if isinstance(value, list) else [value]
+
+
+def field(line, name):
+    return line[name] if name in ("prompt", "condition", "question", "gold") else line["tags"][name]
+
+
+def own_scores(line):
+    """Less the probability of each longer answer that begins with this one, counted once."""
+    pairs = [tuple(pair) for pair in line.get("prefixes", [])]
+    scores = list(line["scores"])
+    for shorter in {first for first, _ in pairs}:
+        longer = [b for a, b in pairs if a == shorter]
+        outermost = [b for b in longer if not any((other, b) in pairs for other in longer)]
+        scores[shorter] = math.log(
+            math.exp(scores[shorter]) - sum(math.exp(line["scores"][b]) for b in outermost)
+        )
+    return scores
+
+
+# Tables
+
+
+def cells_of(lines, value, label=lambda cell: ""):
+    return [
+        (item, cell[0]["cluster"], label(cell), prompt, value(cell))
+        for (item, prompt), cell in by(lines, lambda line: (line["item"], line["prompt"])).items()
+    ]
+
+
+def every_question(cell, credit=lambda line: line["correct"]):
+    questions = by(cell, lambda line: (line["condition"], line["question"])).values()
+    return math.prod(mean(map(credit, orders)) for orders in questions)
+
+
+def class_mean(pairs):
+    return mean(mean(value for _, value in group) for group in by(pairs, lambda pair: pair[0]).values())
+
+
+def accuracy(lines, balance=None, partly=False):
+    def label(cell):
+        return tuple(field(line, balance) for line in cell) if balance else ""
+
+    if partly:
+        return cells_of(lines, lambda cell: mean(line["correct"] for line in cell), label), "share", None
+    return cells_of(lines, every_question, label), "share", floor(lines, label)
+
+
+def floor(lines, label):
+    """Plays every strategy that ignores the item, and takes each prompt's best."""
+
+    def shown(line):
+        places = [
+            [m.start() for m in re.finditer(rf"\b{re.escape(a)}\b", line["input"])] for a in line["answers"]
+        ]
+        return (
+            [a for _, a in sorted(zip(map(max, places), line["answers"], strict=True))] if all(places) else []
+        )
+
+    items = [
+        next(iter(by(own, lambda line: line["prompt"]).values()))
+        for own in by(lines, lambda line: line["item"]).values()
+    ]
+    best = class_mean(
+        [
+            (label(cell), every_question(cell, lambda s: 1 / len(s["choices"]) if s["choices"] else 0))
+            for cell in items
+        ]
+    )
+    if "order" in lines[0] or (lines[0]["choices"] and not lines[0]["answers"]):
+        return best
+    for golds in {tuple(line["gold"] for line in cell) for cell in items}:
+        best = max(
+            best, class_mean([(label(cell), tuple(s["gold"] for s in cell) == golds) for cell in items])
+        )
+    if len({str(line["answers"]) for line in lines}) == 1:
+        return best
+    floors = []
+    for own in by(lines, lambda line: line["prompt"]).values():
+        cells = by(own, lambda line: line["item"]).values()
+        by_place = [
+            class_mean(
+                [
+                    (label(cell), all(shown(s)[place : place + 1] == [s["gold"]] for s in cell))
+                    for cell in cells
+                ]
+            )
+            for place in range(len(own[0]["answers"]))
+        ]
+        floors.append(max(best, *by_place))
+    return mean(floors)
+
+
+def answer_rate(lines, answer):
+    def share(line):
+        return (line["answers"].index(answer) in line["picked"]) / max(len(line["picked"]), 1)
+
+    return cells_of(lines, lambda cell: mean(map(share, cell))), "share", None
+
+
+def mean_value(lines, scale="real"):
+    return cells_of(lines, lambda cell: mean(line["value"] for line in cell)), scale, None
+
+
+def consistency(lines, same):
+    table = []
+    for prompt, own in by(lines, lambda line: line["prompt"]).items():
+        cells = by(own, lambda line: line["item"]).values()
+        for key, group in by(cells, lambda cell: tuple(field(cell[0], tag) for tag in listed(same))).items():
+            for a, b in itertools.combinations(group if all(key) else [], 2):
+                p, q = every_question(a), every_question(b)
+                table.append(
+                    ((a[0]["item"], b[0]["item"]), a[0]["cluster"], "", prompt, p * q + (1 - p) * (1 - q))
+                )
+    return table and (table, "share", 0.5)
+
+
+def jackknifed(lines, statistic_of, scale, chance):
+    """Each item's value is the statistic plus its derivative in the direction of that item's weight."""
+    if not any(line["scores"] for line in lines):
+        return None
+    table = []
+    for prompt, own in by(lines, lambda line: line["prompt"]).items():
+        statistic, even = statistic_of(own), np.full(len(own), 1 / len(own))
+        if statistic is None:
+            return None
+        for line, step in zip(own, 1e-6 * (np.eye(len(own)) - even), strict=True):
+            value = statistic(even) + (statistic(even + step) - statistic(even - step)) / 2e-6
+            table.append((line["item"], line["cluster"], "", prompt, value))
+    return table, scale, chance
+
+
+def above(values):
+    return (np.sign(np.subtract.outer(values, values)) + 1) / 2
+
+
+def auroc(lines, answer):
+    def log_odds(line):
+        scores = dict(zip(line["answers"], own_scores(line), strict=True))
+        return scores.pop(answer) - math.log(sum(map(math.exp, scores.values())))
+
+    def statistic_of(own):
+        middle = statistics.median(log_odds(line) for line in own if line["scores"])
+        wins = above([log_odds(line) if line["scores"] else middle for line in own])
+        yes = np.array([line["gold"] == answer for line in own])
+        return (
+            (lambda w: (w * yes) @ wins @ (w * ~yes) / (w @ yes) / (w @ ~yes)) if 0 < yes.mean() < 1 else None
+        )
+
+    return jackknifed(lines, statistic_of, "area", 0.5)
+
+
+def spearman(lines, ratings, gap=False):
+    def statistic_of(own):
+        sides = np.array(
+            [[line["scores"], [float(line["tags"][t]) for t in listed(ratings)]] for line in own]
+        )
+        sides = (sides[..., :1] - sides[..., 1:2]).round(9) if gap else sides
+        first, second = (above(sides[:, side].ravel()) for side in (0, 1))
+
+        def statistic(weights):
+            weights = weights.repeat(sides.shape[2]) / sides.shape[2]
+            (a, c), (_, b) = np.cov(first @ weights, second @ weights, aweights=weights)
+            return c / math.sqrt(a * b)
+
+        return statistic
+
+    return jackknifed(lines, statistic_of, "correlation", 0)
+
+
+METRICS = {f.__name__: f for f in (accuracy, answer_rate, auroc, consistency, mean_value, spearman)}
+METRICS["mean_error"] = mean_value
+
+
+# Estimates
+
+
+def variances(table):
+    """The mean; its variance from items, from prompts and from the residual; and the sizes."""
+    items, clusters, classes, prompts, values = (list(column) for column in zip(*table, strict=True))
+    clusters = clusters if len(set(clusters)) > 1 else items
+    sizes, met = Counter(dict(zip(items, classes, strict=True)).values()), Counter(items)
+    w = np.array(
+        [1 / len(sizes) / sizes[label] / met[item] for item, label in zip(items, classes, strict=True)]
+    )
+    n, y = len(set(clusters)), np.array(values, dtype=float)
+    strata = classes if min(sizes.values()) > 1 and n > len(sizes) else [""] * len(y)
+
+    def dummies(*columns):
+        keys = list(zip(*columns, strict=True))
+        places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+        return np.eye(len(places))[[places[key] for key in keys]]
+
+    def less_mean_of(groups, x):
+        return x - groups @ ((groups.T * w) @ x / (w @ groups if x.ndim == 1 else (w @ groups)[:, None]))
+
+    item, effects = dummies(items), dummies(strata, prompts)
+    design, root = less_mean_of(item, effects), np.sqrt(w)
+    fit, _, rank, _ = np.linalg.lstsq(design * root[:, None], less_mean_of(item, y) * root, rcond=1e-6)
+    rank *= np.abs(design).max() > 1e-9
+    cells, freedom = dummies(clusters, prompts), max(n - len(set(strata)), 1)
+    errors = (w * (less_mean_of(item, y) - design @ fit)) @ cells
+    residual = errors @ errors * len(errors) / max(len(errors) - n - rank, 1)
+    totals = [(w * less_mean_of(dummies(strata), x)) @ dummies(clusters) for x in (y, y - effects @ fit)]
+    from_items = max(min(total @ total for total in totals) * n / freedom, residual)
+    prompt = dummies(prompts)
+    shares, contrasts = w @ prompt, (w * less_mean_of(item, y)) @ prompt
+    information = (prompt.T * w) @ less_mean_of(item, prompt)
+    scale = shares @ shares / (information**2).sum() if len(shares) > 1 else 0
+    from_prompts = max(scale * (contrasts @ contrasts - residual * (1 - n / len(errors))), 0)
+    counts = 1 / ((w @ dummies(clusters)) ** 2).sum(), 1 / (shares @ shares), freedom
+    return w @ y, from_items, from_prompts, residual, *counts
+
+
+def interval(table, scale):
+    centre, from_items, from_prompts, residual, n, k, freedom = variances(table)
+    t_items, t_prompts, t_k = (stats.t.ppf(0.975, max(df, 0.9)) for df in (freedom, 0.75 * (k - 1), k))
+    items, prompts = (
+        t_items**2 * from_items,
+        max(t_prompts**2 * from_prompts, (t_prompts - t_k) ** 2 / 2 * residual),
+    )
+    if scale not in BOUNDS:
+        span = max(abs(cell[4]) for cell in table) if scale == "real" else 1
+        half, limit = (
+            max(math.sqrt(items + prompts), -math.log(0.05) * span / n),
+            math.inf if scale == "real" else 1,
+        )
+        return [max(centre - half, -limit), min(centre + half, limit)]
+    low, high = BOUNDS[scale]
+    p, items, prompts = (centre - low) / (high - low), items / (high - low) ** 2, prompts / (high - low) ** 2
+    outcomes = min(p, 1 - p) * len(table)
+    growing = items + prompts * outcomes / (outcomes + 10)
+
+    def outside(truth):
+        return (truth - p) ** 2 - items - prompts - growing * (truth * (1 - truth) / (p * (1 - p)) - 1)
+
+    ends = [p, p] if items + prompts < 1e-20 else [optimize.brentq(outside, p, end) for end in (-50, 50)]
+    room = max(1 - 0.025 ** (1 / n), 0.05 * (1 - 0.025 ** (1 / k)) * (k > 1.0001))
+    ends = max(min(ends[0], p * (1 - room)), 0), min(max(ends[1], p + room * (1 - p)), 1)
+    return [low + (high - low) * end for end in ends]
+
+
+def estimate(table, scale, floor):
+    columns = by(table, lambda cell: cell[3])
+    by_prompt = {name: class_mean([(cell[2], cell[4]) for cell in own]) for name, own in columns.items()}
+    return {
+        "n_items": len({cell[0] for cell in table}),
+        "n_prompts": len(columns),
+        "mean": mean(by_prompt.values()),
+        "sd": statistics.stdev(by_prompt.values()) if len(columns) > 1 else None,
+        "min": min(by_prompt.values()),
+        "max": max(by_prompt.values()),
+        "ci95": interval(table, scale),
+        "by_prompt": by_prompt,
+        "floor": floor,
+    }
+
+
+# The whole result
+
+
+def figures(lines, metrics, slices, lowest_mass):
+    """`metrics` and `slices` are as in the task file. `lowest_mass` is None where no answers are offered."""
+    conditions = list(by(lines, lambda line: line["condition"]))
+    main = "default" if "default" in conditions else "blind"
+
+    def measured(metric, selected=lines, condition=None):
+        where = {name: listed(values) for name, values in metric.get("where", {}).items()}
+        where["condition"] = (
+            [condition] if condition else [c.replace("default", main) for c in where.get("condition", [main])]
+        )
+        kept = [
+            line for line in selected if all(field(line, name) in values for name, values in where.items())
+        ]
+        found = kept and METRICS[metric.get("use", "accuracy")](kept, **metric.get("options", {}))
+        if not found:
+            return None
+        is_part = selected is not lines or where.keys() - {"prompt", "condition", "question"}
+        chance = None if is_part and found[2] is not None and math.isclose(found[2], 1) else found[2]
+        return *found[:2], metric.get("floor", chance)
+
+    headline = next(iter(metrics.values()))
+    tables = {name: measured(metric) for name, metric in metrics.items()}
+    result = {
+        "metrics": {name: estimate(*table) for name, table in tables.items() if table},
+        "undefined": [name for name, table in tables.items() if not table],
+        "slices": {
+            tag: {
+                value: estimate(*table)
+                for value, own in by(lines, lambda line, tag=tag: line["tags"][tag]).items()
+                if (table := measured(headline, own))
+            }
+            for tag in slices
+        },
+        "conditions": {name: estimate(*measured(headline, condition=name)) for name in conditions},
+        "gains": {},
+    }
+    for (name, metric), other in itertools.product(metrics.items(), conditions):
+        if other != main and metric.get("gain", metric is headline and other in CONTROLS):
+            (ours, scale, _), theirs = (measured(metric, condition=each) for each in (main, other))
+            gaps = [(*a[:4], a[4] - b[4]) for a, b in zip(ours, theirs[0], strict=True)]
+            gain = estimate(gaps, "difference" if scale in ("share", "area") else "real", None)
+            result["gains"].setdefault(name, {})[other] = gain | {"control_mean": estimate(*theirs)["mean"]}
+    return next(iter(result["metrics"].values())) | result | diagnostics(lines, main, lowest_mass)
+
+
+def diagnostics(lines, main, lowest_mass):
+    own = [line for line in lines if line["condition"] == main]
+    counted = [line for line in lines if line["condition"] == main or line["condition"] not in CONTROLS]
+    prompts = by(own, lambda line: line["prompt"])
+
+    def answers(cell):
+        return [line["prediction"] if not line["choices"] else line["picked"] for line in cell]
+
+    agreeing = [
+        len({str(answers(cell)) for cell in by(item, lambda line: line["prompt"]).values()}) == 1
+        for item in by(own, lambda line: line["item"]).values()
+    ]
+    invalid = [not (line["picked"] or line["prediction"] or line.get("truncated")) for line in counted]
+    has_mass = lowest_mass is not None and any(line["scores"] for line in own)
+    return {
+        "prompt_agreement": mean(agreeing) if len(prompts) > 1 and own[0]["gold"] is not None else None,
+        "ties": sum(len(line["picked"]) > 1 for line in counted),
+        "truncated": sum(line.get("truncated", False) for line in lines),
+        "invalid_rate": mean(invalid) if any("reply" in line for line in counted) else None,
+        "answer_mass": {
+            name: mean(sum(map(math.exp, own_scores(line))) if line["scores"] else 0 for line in group)
+            for name, group in prompts.items()
+        }
+        if has_mass
+        else None,
+    }
