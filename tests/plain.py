@@ -40,6 +40,17 @@ class Plain:
             total += self.log_probs(copy)[i, ids[i]].item()
         return total
 
+    def pll_by_groups(self, text, groups):
+        """`groups` are the places of each word's pieces."""
+        ids, total = self.ids(text, True), 0
+        for group in groups:
+            for i in group:
+                copy = [
+                    self.tokenizer.mask_token_id if j in group and j >= i else t for j, t in enumerate(ids)
+                ]
+                total += self.log_probs(copy)[i, ids[i]].item()
+        return total
+
     def fill(self, before, word, after):
         """`before` ends without a space, and `word` starts with one."""
         left, pieces, right = self.ids(before, True)[:-1], self.ids(word), self.ids(after, True)[1:]

@@ -1,6 +1,8 @@
 """Batches: their layout, their budget, and that they change no score."""
 
+import math
 import random
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -9,7 +11,7 @@ from hypothesis import strategies as st
 
 import tiny
 from grounded_bench import BenchError
-from grounded_bench.requests import Choice, Sentence
+from grounded_bench.requests import BLANK, Choice, Generate, Sentence, Similarity
 from grounded_bench_hf.attention import ancestors
 from grounded_bench_hf.batching import Budget, tree_batches
 from grounded_bench_hf.forward import lay_out
@@ -132,8 +134,50 @@ def test_pitfall_10_running_out_of_memory_shrinks_the_batch_and_loses_nothing(re
     assert scores(map(found.get, REQUESTS)) == pytest.approx(scores(answer(load(folder), REQUESTS)), abs=1e-3)
 
 
-def test_out_of_memory_on_a_single_text_is_a_clear_error(tiny_gpt2):
-    backend = load(tiny_gpt2)
-    starve(backend, 1)
+REPLIES = [Generate(text, 4) for text in TEXTS[:8]]
+VECTORS = [Similarity(f"{BLANK} ran", TEXTS[0], tuple(TEXTS[1:]))]
+
+
+@pytest.fixture
+def memory(monkeypatch):
+    """Makes any model run out of memory when it embeds more tokens than `memory.most` at once."""
+    embed, state = torch.nn.Embedding.forward, SimpleNamespace(most=math.inf, failures=0, largest=0)
+
+    def forward(module, ids):
+        if ids.numel() > state.most:
+            state.failures += 1
+            raise torch.OutOfMemoryError("CUDA out of memory.")
+        state.largest = max(state.largest, ids.numel())
+        return embed(module, ids)
+
+    monkeypatch.setattr(torch.nn.Embedding, "forward", forward)
+    return state
+
+
+@pytest.mark.parametrize(
+    ("backend", "requests"),
+    [("hf", REPLIES), ("hf", VECTORS), ("embedding", VECTORS), ("lm-eval", REQUESTS)],
+    ids=["replies", "hidden states", "embeddings", "lm-eval"],
+)
+def test_all_other_work_shrinks_too(tiny_gpt2, memory, backend, requests):
+    expected = answer(load(tiny_gpt2, backend=backend), requests)
+    memory.most = 30
+    budget = {"max_batch_tokens": 128} if backend == "hf" else {}
+    found = answer(load(tiny_gpt2, backend=backend, **budget), requests)
+    assert memory.failures
+    assert [each.reply for each in found] == [each.reply for each in expected]
+    assert [each.scores for each in found] == [pytest.approx(each.scores, abs=1e-3) for each in expected]
+
+
+def test_generation_obeys_the_budget_that_the_user_sets(tiny_gpt2, memory):
+    answer(load(tiny_gpt2, max_batch_tokens=40), REPLIES)
+    assert 10 < memory.largest <= 40
+
+
+@pytest.mark.parametrize("requests", [REQUESTS, REPLIES, VECTORS], ids=["scores", "replies", "vectors"])
+def test_out_of_memory_on_a_single_text_is_a_clear_error(tiny_gpt2, memory, requests):
+    backend = load(tiny_gpt2, max_batch_tokens=4)
+    assert backend.engine.scorer
+    memory.most = 1
     with pytest.raises(BenchError, match="even for one text"):
-        answer(backend, REQUESTS)
+        answer(backend, requests)

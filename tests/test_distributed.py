@@ -9,8 +9,10 @@ from pathlib import Path
 
 import psutil
 import pytest
+from accelerate.state import AcceleratorState
 
 import tiny
+from grounded_bench import evaluate
 from grounded_bench.results.schema import read_result
 from servers import free_port
 from support import stored
@@ -103,6 +105,61 @@ def test_a_worker_that_dies_fails_the_run_and_the_rerun_resumes(tmp_path, tiny_g
     assert f"| {kept}/3408 requests" in output
     finish(start([sys.executable], flags, tmp_path / "one"))
     assert_same(results(home), results(tmp_path / "one"))
+
+
+FAULTY = """
+import os, sys
+from grounded_bench.cli import main
+from grounded_bench_hf.backend import HFBackend
+
+def respond(self, requests):
+    if os.environ["RANK"] == sys.argv[1]:
+        raise RuntimeError("CUDA error: device-side assert triggered")
+    return []
+
+HFBackend._respond_here = respond
+sys.exit(main(sys.argv[2:]))
+"""
+
+
+def rank_of_two(rank, port):
+    shared = {"WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(port)}
+    return {"RANK": str(rank), "LOCAL_RANK": str(rank), **shared}
+
+
+@pytest.mark.parametrize("faulty", ["0", "1"])
+def test_any_error_in_any_process_ends_all_with_its_cause(tiny_gpt2, make_task, faulty):
+    flags = ["--tasks", "kitchen", "--include_path", str(make_task())]
+    flags, port = [*flags, "--model_args", f"pretrained={tiny_gpt2}"], free_port()
+    processes = [
+        subprocess.Popen(
+            [sys.executable, "-c", FAULTY, faulty, *flags],
+            env=os.environ | rank_of_two(rank, port),
+            stderr=subprocess.PIPE,
+            text=True,
+        )
+        for rank in (0, 1)
+    ]
+    try:
+        first, _ = (process.communicate(timeout=60)[1] for process in processes)
+    finally:
+        for process in processes:
+            process.kill()
+    assert "device-side assert" in first
+    assert [process.returncode for process in processes] == [1, 1]
+
+
+@pytest.mark.parametrize("model", ["hf", "lm-eval"])
+def test_evaluate_ignores_the_launcher_of_a_training_script(tiny_gpt2, monkeypatch, model):
+    options = {"model_args": f"pretrained={tiny_gpt2}", "limit": 2, "no_cache": True}
+    expected = evaluate("events_fresh", model, **options)["events_fresh"]["by_prompt"]
+    for name, value in rank_of_two(1, free_port()).items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setenv("ACCELERATE_USE_CPU", "true")
+    monkeypatch.setattr("torch.distributed.init_process_group", lambda *_, **__: pytest.fail("It joined."))
+    AcceleratorState._reset_state(reset_partial_state=True)
+    assert evaluate("events_fresh", model, **options)["events_fresh"]["by_prompt"] == expected
+    assert os.environ["RANK"] == "1"
 
 
 def test_nodes_whose_weights_differ_are_refused(tmp_path):

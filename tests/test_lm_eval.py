@@ -1,16 +1,19 @@
 """lm-eval in both directions gives the `hf` backend's predictions."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 import tiny
 from grounded_bench import BenchError
 from grounded_bench.cli import main
-from grounded_bench.requests import Sentence
+from grounded_bench.requests import Choice, Sentence
+from plain import Plain
 from support import FLAN, SMOL, answer, load, run, scores
 
 TASKS = {"implica_fresh": 3, "events_fresh": 4, "colors_fresh": 4}
@@ -75,6 +78,51 @@ def test_export_writes_a_task_per_distinct_prompt_and_skips_pictures(capsys):
     assert "Skipped spatial_scenes" in printed
     assert len(Path("lm_eval_tasks/colors_fresh/gb_colors_fresh_qa.jsonl").read_text().splitlines()) == 107
     assert main(["export", "--tasks", "spatial_scenes"]) == 1
+
+
+def test_export_gives_each_prompt_a_name_of_its_own(make_task):
+    names = ["прямой", "вопрос", "कि", "का", "a-b", "a_b", "Same", "same"]
+    task = make_task(prompts={name: f"{{{{ claim }}}} ({n})" for n, name in enumerate(names)})
+    assert main(["export", "--tasks", "kitchen", "--include_path", str(task)]) == 0
+    ids = yaml.safe_load(Path("lm_eval_tasks/kitchen/gb_kitchen.yaml").read_text())["task"]
+    assert ids[:4] == [f"gb_kitchen_{name}" for name in names[:4]]
+    assert len({each.casefold() for each in ids}) == len(names)
+
+
+@pytest.mark.parametrize(
+    ("rows", "keys", "expected"),
+    [
+        ("Ice?,Yes,No", {}, ["Ice? Yes"]),
+        ("氷は,冷たい,熱い", {}, ["氷は冷たい"]),
+        ("氷は,冷たい,熱い\nIce?,Yes,No", {}, ["氷は冷たい", "Ice? Yes"]),
+        ("We sing,ing,ed", {"kind": "cloze", "prompts": {"p": "{{ q }}{{ blank }}."}}, ["We singing"]),
+    ],
+)
+def test_export_joins_context_and_answer_as_we_do(make_task, rows, keys, expected):
+    shared = {"choices": ["{{ a }}", "{{ b }}"], "gold": "{{ a }}", "prompts": {"p": "{{ q }}"}}
+    task = make_task(f"q,a,b\n{rows}\n", **shared | keys)
+    assert main(["export", "--tasks", "kitchen", "--include_path", str(task)]) == 0
+    file = Path("lm_eval_tasks/kitchen/gb_kitchen_p.yaml")
+    between = yaml.safe_load(file.read_text())["target_delimiter"]
+    lines = [json.loads(line) for line in file.with_suffix(".jsonl").read_text().splitlines()]
+    assert [line["text"] + between + line["choices"][0] for line in lines] == expected
+    assert not keys or lines[0]["text"] == "We"
+
+
+def test_a_tokenizer_from_the_hub_is_read_at_its_own_commit(tmp_path, tiny_gpt2, monkeypatch):
+    for name, commit in {"model": "a" * 40, "words": "b" * 40}.items():
+        repository = tmp_path / "hub" / f"models--lab--{name}"
+        shutil.copytree(tiny_gpt2, repository / "snapshots" / commit)
+        (repository / "refs").mkdir()
+        (repository / "refs" / "main").write_text(commit)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    backend = load("lab/model", backend="lm-eval", tokenizer="lab/words")
+    expected = Plain(tiny_gpt2, "AutoModelForCausalLM").continuation("Is it true?", " Yes")
+    assert scores(answer(backend, [Choice("Is it true?", ("Yes",))])) == pytest.approx([expected], abs=1e-3)
+    assert backend.identity()["files"] == {"tokenizer": "b" * 40}
+    with pytest.raises(BenchError, match="Cannot find peft=lab/adapter"):
+        load("lab/model", backend="lm-eval", peft="lab/adapter").identity()
 
 
 @pytest.mark.parametrize("own_head", [False, True])

@@ -6,7 +6,7 @@ import tiny
 from grounded_bench.requests import BLANK, Choice, Cloze, RequestError, Sentence
 from grounded_bench_hf.chat import chat_context
 from plain import Plain
-from support import BERT, answer, load
+from support import BERT, answer, load, scores
 
 ASK = Choice("Is it true?", ("Yes", "No"))
 
@@ -48,6 +48,28 @@ def test_a_sentence_never_starts_with_a_chat_turn_marker(tmp_path, frame):
     assert fed(folder, Sentence("The cat."), start_token="<s>") == ("<s>", "The cat.")
 
 
+@pytest.mark.parametrize("backend", ["hf", "lm-eval"])
+def test_a_start_token_that_only_the_template_writes_opens_plain_text_too(tmp_path, backend):
+    words = tiny.tokenizer(bos_token="<s>", chat_template=template(start="{{ bos_token }}"))
+    folder = tiny.save(tmp_path / "model", "gpt2", words=words)
+    plain = Plain(folder, "AutoModelForCausalLM")
+    requests = [Cloze(f"It is {BLANK}.", ("red",)), Choice("It is", ("red",)), Sentence("The cat.")]
+    found = scores(answer(load(folder, backend=backend, apply_chat_template=False), requests))
+    red = plain.continuation("<s>It is", " red")
+    assert found == pytest.approx([red, red, plain.sentence("The cat.", "<s>")], abs=1e-3)
+
+
+def test_an_answer_is_scored_after_the_thinking_block_that_the_prompt_opens(tmp_path):
+    words = tiny.tokenizer(chat_template=template("A:", "A:<think>\n"))
+    folder = tiny.save(tmp_path / "model", "gpt2", words=words)
+    context = "<|im_start|>user\nIs it true?<|im_end|>A:<think>\n\n</think>\n\n"
+    [response] = answer(load(folder), [ASK])
+    plain = Plain(folder, "AutoModelForCausalLM")
+    whole = plain.ids(context + "Yes")
+    cut = len(whole) - len(plain.ids("Yes"))
+    assert response.scores[0] == pytest.approx(plain.after(whole[:cut], whole[cut:]), abs=1e-3)
+
+
 def test_pitfalls_3_and_8_the_first_word_is_scored_and_counted(tiny_gpt2):
     plain = Plain(tiny_gpt2, "AutoModelForCausalLM")
     texts = ["The", "A", "The cat chased the mouse."]
@@ -64,6 +86,8 @@ def test_pitfalls_3_and_8_the_first_word_is_scored_and_counted(tiny_gpt2):
         ("Assistant:\n", None, ("Assistant:\n", "Yes")),
         ("Assistant: ", "Assistant:", ("Assistant:", " Yes")),
         ("Assistant: ", None, ("Assistant:", " Yes")),
+        ("assistant \n", "assistant\n", ("assistant\n", "Yes")),
+        ("A: ", "A:<think></think>", ("A:<think></think>", " Yes")),
         ("[/INST]", None, ("[/INST]", "Yes")),
         ("assistant<|channel|>final\n", "assistant", ("assistant<|channel|>final\n", "Yes")),
     ],
@@ -79,7 +103,11 @@ def test_pitfall_4_the_answer_is_spaced_as_in_a_finished_turn(tmp_path, header, 
 @pytest.mark.parametrize(
     ("header", "prompt", "expected"),
     [
-        ("A:", "A:<think>\n", "A:"),
+        ("A:", "A:<think>\n", "A:<think>\n\n</think>\n\n"),
+        ("A:", "A:<thought>\n", "A:<thought>\n\n</thought>\n\n"),
+        ("A:", "A:<|channel>thought\n", "A:<|channel>thought\n<channel|>"),
+        ("A:\n<think>\n\n</think>\n\n", "A:\n", "A:\n"),
+        ("A:<think></think>", "A:<think>", "A:<think></think>"),
         ("A:<think>\n\n</think>\n\n", "A:<think>\n", "A:<think>\n\n</think>\n\n"),
         ("A:", "A:<think></think>", "A:<think></think>"),
         ("A:<think>", None, "A:<think>\n</think>\n\n"),

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from grounded_bench.backend import Backend
-from grounded_bench_hf.backend import HFBackend
+from grounded_bench_hf.backend import LIBRARIES, PICTURE_LIBRARIES, HFBackend
 from grounded_bench_hf.options import Options, only
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ KEYS = ("pretrained", "revision", "dtype", "attn_implementation", "pll", "max_ba
 class EncoderBackend(HFBackend):
     sees = True
     serves = Backend.serves
-    libraries = (*HFBackend.libraries, "pillow")
+    libraries = (*LIBRARIES, *PICTURE_LIBRARIES)
 
     def _parse(self, args: Mapping[str, Any]) -> Options:
         return super()._parse({"pretrained": DEFAULT, **only(KEYS, args)})

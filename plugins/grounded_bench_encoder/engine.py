@@ -1,7 +1,7 @@
 """Answering requests by how well each caption matches the picture."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from torch import Tensor
@@ -13,6 +13,8 @@ from grounded_bench_encoder.towers import Towers
 from grounded_bench_hf import loading
 from grounded_bench_hf.engine import Engine, facts_of
 from grounded_bench_hf.families.base import Family
+from grounded_bench_hf.memory import fitted
+from grounded_bench_hf.vocabulary import read_as
 
 CLASSES = {"clip": "CLIPModel", "siglip": "SiglipModel", "flava": "FlavaForPreTraining"}
 
@@ -41,7 +43,7 @@ class EncoderEngine(Engine):
 
     @cached_property
     def facts(self) -> dict[str, str]:
-        return facts_of(self._model, "dual encoder")
+        return facts_of(self._model, "dual encoder", self.batch_size)
 
     def load_model(self) -> Any:
         return MaskedText(self._model)
@@ -62,7 +64,7 @@ class EncoderEngine(Engine):
             if picture is None:
                 yield from super().respond(group)
             else:
-                vector = self._towers.picture(picture)
+                vector = fitted(partial(self._towers.picture, picture))
                 yield {request: self._match(request, vector) for request in group}
 
     def _match(self, request: Request, picture: Tensor) -> Response:
@@ -79,4 +81,5 @@ class EncoderEngine(Engine):
             tokens=tuple(len(self._towers.tokens(caption)) for caption in captions),
             method="caption_against_opposite" if decides else "similarity",
             details=self.facts,
+            read_as=read_as(self.family.tokenizer, "", captions, request.picture),
         )

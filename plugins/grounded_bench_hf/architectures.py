@@ -16,6 +16,14 @@ TREE_TYPES = frozenset(
 MASKED_TYPES = frozenset({"bert", "distilbert", "roberta", "xlm-roberta"})
 """Masked models whose last layer may be cut down to the cells that are read."""
 
+OFFSET_POSITION_TYPES = frozenset(
+    {
+        *("roberta", "roberta-prelayernorm", "xlm-roberta", "xlm-roberta-xl", "camembert", "xmod"),
+        *("data2vec-text", "esm", "ibert", "longformer", "luke", "mpnet"),
+    }
+)
+"""Models that count positions from just after the padding token's id."""
+
 VISION_TYPES = frozenset(
     {
         "llava",
@@ -59,6 +67,13 @@ def tree_limits(model: Any) -> TreeLimits | None:
     # The tree's mask replaces the sliding window's, which is the same only for texts that fit the window.
     depth = min(width, getattr(config, "sliding_window", None) or width)
     return TreeLimits(depth, width, 0 if can_attend_in_blocks(model) else 0.4 / config.hidden_size)
+
+
+def reserved_positions(config: Any) -> int:
+    """How many of the positions that a config states no token can take."""
+    if config.model_type not in OFFSET_POSITION_TYPES:
+        return 0
+    return 2 if config.model_type == "mpnet" else int(config.pad_token_id or 0) + 1
 
 
 def rope_thresholds(config: Any) -> list[int]:

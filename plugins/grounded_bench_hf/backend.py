@@ -2,26 +2,56 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from typing import TYPE_CHECKING, Any
 
 from grounded_bench.backend import Backend, BackendSettings
+from grounded_bench.hashing import remembered
 from grounded_bench.requests import Choice, Cloze, Generate, Infill, Request, Response, Sentence, Similarity
 from grounded_bench_hf.checkpoint import Checkpoint, find_checkpoint
 from grounded_bench_hf.options import Options
+from grounded_bench_hf.vocabulary import unwritable
 
 if TYPE_CHECKING:
     from grounded_bench_hf.engine import Engine
 
-SCORING_VERSION = 1
+SCORING_VERSION = 2
 """Raise it with any change to the tokens that a request is scored on, so that cached scores miss."""
+LIBRARIES = (
+    *("tokenizers", "torch", "transformers", "sentencepiece", "mistral-common", "peft"),
+    *("bitsandbytes", "compressed-tensors", "gptqmodel", "torchao"),
+    *("causal-conv1d", "flash-attn", "flash-linear-attention", "kernels", "mamba-ssm"),
+)
+"""Those that can change a score. transformers uses most of them wherever they are installed."""
+PICTURE_LIBRARIES = ("pillow", "timm", "torchvision")
+
+
+def installed(libraries: Iterable[str]) -> dict[str, str]:
+    versions = {}
+    for name in libraries:
+        with suppress(PackageNotFoundError):
+            versions[name] = version(name)
+    return versions
+
+
+def deciding_settings(settings: BackendSettings, dtype: str) -> dict[str, Any]:
+    """The part of an identity that the device and the batch size make.
+
+    They move a float32 score by less than 1e-3, but a batch size of 1 asks for scores off every fast path.
+    """
+    given = {"device": settings.device, "batch_size": settings.batch_size}
+    if dtype == "float32":
+        return {"batch_size": 1} if settings.batch_size == 1 else {}
+    return {key: value for key, value in given.items() if value is not None}
 
 
 class HFBackend(Backend):
     serves: tuple[type, ...] = (Choice, Cloze, Generate, Infill, Sentence, Similarity)
-    libraries: tuple[str, ...] = ("tokenizers", "torch", "transformers")
+    libraries: tuple[str, ...] = LIBRARIES
 
     def __init__(self, settings: BackendSettings) -> None:
         self._settings = settings
@@ -58,7 +88,8 @@ class HFBackend(Backend):
                 exclude={"pretrained", "revision", "dtype"}, exclude_defaults=True
             ),
             "scoring_version": SCORING_VERSION,
-            "libraries": {name: version(name) for name in self.libraries},
+            "libraries": installed(self.libraries),
+            **deciding_settings(self._settings, self._dtype),
         }
 
     def arguments(self) -> dict[str, Any]:
@@ -69,6 +100,16 @@ class HFBackend(Backend):
 
     def refusal(self, request: Request) -> str | None:
         return self.engine.refusal(request)
+
+    def unwritable(self, texts: Sequence[str]) -> Sequence[str]:
+        """The verdict is kept, so that a wholly cached run still loads no tokenizer."""
+
+        def find() -> str:
+            return json.dumps(unwritable(self.engine.family.tokenizer, texts))
+
+        key = ["unwritable", self.identity(), texts]
+        found: list[str] = json.loads(remembered(key, find, self._settings.cache_dir))
+        return found
 
     def needs_questions(self, request: Request) -> bool:
         return self._options.method == "generate"

@@ -11,7 +11,16 @@ from jinja2 import TemplateError
 from grounded_bench.errors import BenchError, first_line
 
 ANSWER = "\ufdd2"
-THINKING = re.compile(r"<((?:\w+:)?think\w*)>|\[(THINK)\]")
+THINKING = re.compile(r"<((?:\w+:)?(?:think\w*|thoughts?|reasoning))>|\[(THINK)\]")
+OTHER_BLOCKS = {
+    "<|channel>thought": "<channel|>",
+    "<|START_THINKING|>": "<|END_THINKING|>",
+    "<|begin_of_thought|>": "<|end_of_thought|>",
+    "<|inner_prefix|>": "<|inner_suffix|>",
+    "<unused94>thought": "<unused95>",
+    "◁think▷": "◁/think▷",
+}
+OPENING = re.compile("|".join([THINKING.pattern, *map(re.escape, OTHER_BLOCKS)]))
 NOW = re.compile(r"""strftime_now\(\s*(["'])(.*?)\1\s*\)""")
 
 
@@ -27,19 +36,25 @@ def chat_context(tokenizer: Any, text: str) -> str:
 
 
 def context_from(rendered: Callable[..., str], text: str, content: Callable[[str], Any]) -> str:
-    """The generation prompt alone would not do.
+    """The model's own generation prompt, with any open thinking block closed.
 
-    It may lack a space or a channel name that a finished assistant turn has, or end inside a thinking block.
+    A finished turn shows what the prompt may still lack before an answer: a space, or a channel's name.
     """
     question = [{"role": "user", "content": content(text)}]
     prompt = rendered(question, add_generation_prompt=True)
-    finished, found, _ = rendered([*question, {"role": "assistant", "content": content(ANSWER)}]).partition(
-        ANSWER
-    )
-    # Some templates put an empty thinking block in the generation prompt only.
-    adds_block = prompt.startswith(finished) and prompt[len(finished) :].strip() and not _closer(prompt, text)
-    context = prompt if adds_block or not found else finished
-    return context + _closer(context, text)
+    turn = rendered([*question, {"role": "assistant", "content": content(ANSWER)}])
+    finished = turn.partition(ANSWER)[0] if ANSWER in turn else prompt
+    if finished.startswith(prompt):
+        return closed(prompt + _without_block(finished.removeprefix(prompt)), text)
+    context = closed(prompt, text)
+    return context + " " * (finished.endswith(" ") and not context[-1:].isspace())
+
+
+def _without_block(added: str) -> str:
+    """Some templates write an empty thinking block into a finished turn, and never prompt for one."""
+    if not (opened := OPENING.search(added)):
+        return added
+    return added[: opened.start()] + added[opened.end() :].partition(_closing(opened))[2].lstrip()
 
 
 def render(renderer: Any, template: str, messages: list[dict[str, Any]], **options: bool) -> str:
@@ -57,12 +72,15 @@ def render(renderer: Any, template: str, messages: list[dict[str, Any]], **optio
     return rendered
 
 
-def _closer(context: str, text: str) -> str:
-    """What closes the thinking block that is open at the end of `context`, if one is."""
+def closed(context: str, text: str) -> str:
+    """`context`, and the end of a thinking block that is still open after the user's `text`."""
     reply = context.partition(text.strip())[2]
-    if opened := list(THINKING.finditer(reply)):
-        last = opened[-1]
-        tag = f"</{last[1]}>" if last[1] else f"[/{last[2]}]"
-        if tag not in reply[last.end() :]:
-            return f"\n{tag}\n\n"
-    return ""
+    if opened := list(OPENING.finditer(reply)):
+        tag = _closing(opened[-1])
+        if tag not in reply[opened[-1].end() :]:
+            return context + (tag if opened[-1][0] in OTHER_BLOCKS else f"\n{tag}\n\n")
+    return context
+
+
+def _closing(opened: re.Match[str]) -> str:
+    return OTHER_BLOCKS.get(opened[0]) or (f"</{opened[1]}>" if opened[1] else f"[/{opened[2]}]")

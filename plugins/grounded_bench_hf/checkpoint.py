@@ -1,12 +1,19 @@
 """Pinning a model's name to exact files, without importing torch or transformers."""
 
 import json
+import os
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from grounded_bench.errors import BenchError, first_line
 from grounded_bench.hashing import hash_files
+
+FOREIGN_NAMES = re.compile(r"checkpoint-\d+|global_step\d+|runs|logs|wandb|__pycache__")
+FOREIGN_MARKS = ("results.json", "responses.sqlite", "trainer_state.json", "pyvenv.cfg")
+"""The names of subfolders that are no part of a model, and files that mark others: they keep changing."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +44,7 @@ def find_checkpoint(pretrained: str, revision: str | None, cache_dir: Path | Non
     if folder.is_dir():
         if revision:
             raise BenchError(f"{pretrained} is a folder, and has no revision {revision!r}.")
-        dtype = _saved_dtype(folder / "config.json")
+        dtype = _saved_dtype(pretrained, folder / "config.json")
         return Checkpoint(str(folder), None, f"sha256:{hash_folder(folder, cache_dir)}", dtype)
 
     from huggingface_hub import hf_hub_download
@@ -51,16 +58,41 @@ def find_checkpoint(pretrained: str, revision: str | None, cache_dir: Path | Non
             f"Check the name and the network; a gated model needs HF_TOKEN. ({first_line(error)})"
         ) from None
     commit = config.parent.name
-    return Checkpoint(pretrained, commit, commit, _saved_dtype(config))
+    return Checkpoint(pretrained, commit, commit, _saved_dtype(pretrained, config))
 
 
-def _saved_dtype(path: Path) -> str:
+def _saved_dtype(name: str, path: Path) -> str:
     try:
         config = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
         raise BenchError(f"Cannot read the model's {path}: {first_line(error)}") from None
+    if "mm_vision_tower" in config and "text_config" not in config and "auto_map" not in config:
+        raise BenchError(
+            f"{name} is in the format of LLaVA's own code, which transformers cannot load. Use its copy "
+            "under llava-hf, as in --model llava --model_args pretrained=llava-hf/llava-1.5-7b-hf."
+        )
     return str(config.get("dtype") or config.get("torch_dtype") or "float32")
 
 
 def hash_folder(folder: Path, cache_dir: Path | None) -> str:
-    return hash_files([p for p in folder.iterdir() if p.is_file() and not p.name.startswith(".")], cache_dir)
+    """Subfolders count, since they hold pooling settings, further templates and the like."""
+    return hash_files(_model_files(folder, {cache_dir.resolve()} if cache_dir else set()), cache_dir)
+
+
+def _model_files(folder: Path, skipped: set[Path]) -> Iterator[Path]:
+    skipped = skipped | {folder.resolve()}  # A link may lead back up.
+    for path in folder.iterdir():
+        if path.name.startswith("."):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and path.resolve() not in skipped and not _is_foreign(path):
+            yield from _model_files(path, skipped)
+
+
+def _is_foreign(folder: Path) -> bool:
+    return (
+        bool(FOREIGN_NAMES.fullmatch(folder.name))
+        or not os.access(folder, os.R_OK | os.X_OK)
+        or any((folder / name).exists() for name in FOREIGN_MARKS)
+    )

@@ -5,6 +5,7 @@ responses. So the others need no data, no cache and no disk in common with it.
 """
 
 import atexit
+import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -24,6 +25,8 @@ PICTURE_WEIGHT = 32
 """A picture counts as this many requests."""
 PATIENCE = timedelta(hours=12)
 """The others wait while the first downloads data. A process that dies is noticed at once regardless."""
+ARRIVAL = timedelta(minutes=5)
+"""The others connect as soon as they start, so the first does not wait long for one that never did."""
 
 Respond = Callable[[Sequence[Request]], Iterator[Mapping[Request, Response]]]
 Identify = Callable[[], dict[str, Any]]
@@ -32,7 +35,7 @@ Identify = Callable[[], dict[str, Any]]
 @cache
 def _group() -> Any:
     if not dist.is_initialized():
-        dist.init_process_group("gloo", timeout=PATIENCE)
+        dist.init_process_group("gloo", timeout=ARRIVAL if launcher.leads() else PATIENCE)
         atexit.register(dist.destroy_process_group)
     return dist.new_group(backend="gloo", timeout=PATIENCE)
 
@@ -71,7 +74,8 @@ def lead(
     for start in range(0, len(shares), count):
         turn = shares[start : start + count]
         expected, mine = _scatter([(identify(), _portable(share)) for share in turn])
-        outcomes = _gather(_work(expected, mine, respond, identify))
+        own = _work(expected, mine, respond, identify)
+        outcomes = [own, *_gather(None)[1:]]  # The others wait here, so no error may come before it.
         yield {
             share[i]: each
             for share, (done, _) in zip(turn, outcomes, strict=True)
@@ -84,7 +88,13 @@ def lead(
 
 def assist(respond: Respond, identify: Identify) -> None:
     while not isinstance(order := _scatter(None), bool):
-        _gather(_work(order[0], order[1], respond, identify))
+        done, error = _work(order[0], order[1], respond, identify)
+        if error and not isinstance(error, BenchError):  # It may not survive pickling.
+            traceback.print_exception(error)
+            error = BenchError(
+                f"Process {dist.get_rank()} failed: {type(error).__name__}: {first_line(error)}"
+            )
+        _gather((done, error))
     if order:
         raise BenchError("The run failed; the first process gives the cause.")
 
@@ -99,7 +109,7 @@ def dismiss(failed: bool) -> None:
 
 def _work(
     expected: dict[str, Any], share: Sequence[Request], respond: Respond, identify: Identify
-) -> tuple[dict[int, Response], BenchError | None]:
+) -> tuple[dict[int, Response], BaseException | None]:
     """The responses by their place in the share, and the error that stopped it, if one did."""
     places = {request: index for index, request in enumerate(share)}
     done: dict[int, Response] = {}
@@ -110,7 +120,7 @@ def _work(
             )
         for batch in respond(share):
             done |= {places[request]: response for request, response in batch.items()}
-    except BenchError as error:
+    except BaseException as error:
         return done, error
     return done, None
 

@@ -1,12 +1,12 @@
 """Answering requests: encode them, score their probes, and release each as soon as it is whole."""
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from grounded_bench.backend import BackendSettings
 from grounded_bench.requests import Choice, Generate, Lesson, Request, Response, Similarity
-from grounded_bench.vectors import cosines
+from grounded_bench.vectors import Embedded, cosines
 from grounded_bench_hf import loading
 from grounded_bench_hf.checkpoint import Checkpoint
 from grounded_bench_hf.families import family_of
@@ -14,19 +14,27 @@ from grounded_bench_hf.families.base import Family
 from grounded_bench_hf.families.masked import NO_TEXT
 from grounded_bench_hf.forward import Forward
 from grounded_bench_hf.generation import Asked, generate
+from grounded_bench_hf.memory import fitted
 from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Probe
 from grounded_bench_hf.representations import embed
 from grounded_bench_hf.scorer import Scorer
 from grounded_bench_hf.tuning import taught
+from grounded_bench_hf.vocabulary import noting_unknown_carriers
 
 WINDOW = 4096
 """Requests that are held in tokens at a time, which keeps memory flat."""
 
 
-def facts_of(model: Any, family: str) -> dict[str, str]:
+def facts_of(model: Any, family: str, batch_size: int | None) -> dict[str, str]:
+    """How scores were really made. A cached score keeps them, whatever a later run asks for."""
     parameters = sum(each.numel() for each in model.parameters())
-    return {"family": family, "device": str(model.device), "parameters": str(parameters)}
+    return {
+        "family": family,
+        "device": str(model.device),
+        "batch_size": str(batch_size or "auto"),
+        "parameters": str(parameters),
+    }
 
 
 class Engine:
@@ -36,8 +44,7 @@ class Engine:
         self.family = self.load_family(loading.load("AutoConfig", checkpoint, options))
 
     def load_family(self, config: Any) -> Family:
-        tokenizer = loading.checked_tokenizer(loading.load("AutoTokenizer", self.checkpoint, self.options))
-        return family_of(config)(config, tokenizer, self.options)
+        return family_of(config)(config, loading.load_tokenizer(self.checkpoint, self.options), self.options)
 
     def load_scorer(self) -> Scorer:
         return Scorer(Forward(self.load_model()), self.family.name, self.options, self.batch_size)
@@ -54,7 +61,7 @@ class Engine:
 
     @cached_property
     def facts(self) -> dict[str, str]:
-        return facts_of(self.scorer.forward.model, self.family.name)
+        return facts_of(self.scorer.forward.model, self.family.name, self.batch_size)
 
     def refusal(self, request: Request) -> str | None:
         if self.options.method == "generate":
@@ -65,11 +72,8 @@ class Engine:
         return self.family.refusal(request)
 
     def respond(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
-        yield from cosines(
-            requests,
-            lambda *texts: embed(self.family, self.scorer, self.facts, *texts),
-            "hidden_state_cosine",
-        )
+        for batch in cosines(requests, self._embed, "hidden_state_cosine"):
+            yield noting_unknown_carriers(self.family.tokenizer, batch)
         replied: list[Asked] = []
         by_lesson: dict[Lesson | None, list[Request]] = {}
         for each in sorted(requests, key=lambda request: request.text.casefold()):  # Keeps prefixes together.
@@ -85,8 +89,12 @@ class Engine:
             for start in range(0, len(group), WINDOW):
                 yield from self._score(group[start : start + WINDOW], family, scorer)
 
+    def _embed(self, carrier: str, phrases: Sequence[str]) -> Embedded:
+        work = partial(embed, self.family, self.scorer, self.facts, carrier, phrases)
+        return fitted(work, self.scorer.shrink)
+
     def _after(self, lesson: Lesson) -> tuple[Family, Scorer]:
-        model, family = taught(self.scorer.forward.model, self.family, lesson)
+        model, family = fitted(partial(taught, self.scorer.forward.model, self.family, lesson))
         return family, Scorer(Forward(model), family.name, self.options, self.batch_size)
 
     def _score(
@@ -118,6 +126,8 @@ class Engine:
                             method=each.method,
                             details={**self.facts, **each.details, "path": max(paths[index])},
                             warnings=scorer.warnings,
+                            prefixes=each.prefixes,
+                            read_as=each.read_as,
                         )
             if finished:
                 yield finished

@@ -1,6 +1,7 @@
 """Greedy replies: to generation tasks, and to questions, for comparison with models that give no scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,8 +13,10 @@ from grounded_bench.requests import Choice, Generate, Request, Response
 from grounded_bench_hf.batching import Batch
 from grounded_bench_hf.families.base import Family
 from grounded_bench_hf.forward import lay_out
+from grounded_bench_hf.memory import shrinking
 from grounded_bench_hf.probes import Encoded, Input
 from grounded_bench_hf.scorer import Scorer
+from grounded_bench_hf.vocabulary import decoded
 
 Asked = Choice | Generate
 
@@ -32,6 +35,31 @@ def generate(
     waiting: dict[Input, list[Asked]] = {}
     for request, each in encoded.items():
         waiting.setdefault(prompt_of(each), []).append(request)
+
+    def rest(factor: int, rooms: dict[Input, int]) -> Iterator[dict[Request, Response]]:
+        for batch in scorer.for_replies(dict(rooms)):
+            finished: dict[Request, Response] = {}
+            replies = _replies(batch, family, scorer, rooms, waiting)
+            for prompt, (reply, cut) in zip(batch.inputs, replies, strict=True):
+                del rooms[prompt]
+                for request in waiting.pop(prompt):
+                    if cut and factor == 1 and not settles(request, reply):
+                        waiting.setdefault(prompt, []).append(request)
+                        continue
+                    each = encoded[request]
+                    finished[request] = Response(
+                        input=each.input,
+                        choices=getattr(request, "answers", ()),
+                        scores=None,
+                        tokens=None,
+                        method="generation",
+                        details={**facts, **each.details},
+                        reply=reply,
+                        truncated=cut,
+                        read_as=each.read_as,
+                    )
+            yield finished
+
     for factor in (1, RETRY_FACTOR):
         rooms = {
             prompt: min(
@@ -40,20 +68,7 @@ def generate(
             )
             for prompt, askers in waiting.items()
         }
-        for batch in scorer.for_replies(rooms):
-            finished: dict[Request, Response] = {}
-            replies = _replies(batch, family, scorer, rooms, waiting)
-            for prompt, (reply, cut) in zip(batch.inputs, replies, strict=True):
-                for request in waiting.pop(prompt):
-                    if cut and factor == 1 and not settles(request, reply):
-                        waiting.setdefault(prompt, []).append(request)
-                        continue
-                    each, answers = encoded[request], getattr(request, "answers", ())
-                    details = {**facts, **each.details}
-                    finished[request] = Response(
-                        each.input, answers, None, None, "generation", details, reply=reply, truncated=cut
-                    )
-            yield finished
+        yield from shrinking(partial(rest, factor, rooms), scorer.shrink_replies)
 
 
 @torch.inference_mode()
@@ -73,7 +88,7 @@ def _replies(
         for row, (prompt, new) in enumerate(zip(prompts, tokens[:, start:].tolist(), strict=True)):
             if row not in replies:
                 ended = new[-1] in stops
-                text = family.tokenizer.decode(new[: len(new) - ended])  # Special tokens may mark reasoning.
+                text = decoded(family.tokenizer, new[: len(new) - ended])
                 enough = all(isinstance(each, Generate) and settles(each, text) for each in askers[prompt])
                 if ended or enough or len(new) >= rooms[prompt]:
                     replies[row] = text, not ended

@@ -1,5 +1,6 @@
 """Loading a checkpoint, and refusing one whose scores would mean nothing."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -13,8 +14,12 @@ from grounded_bench.backend import BackendSettings
 from grounded_bench.errors import BenchError, first_line
 from grounded_bench_hf.checkpoint import Checkpoint
 from grounded_bench_hf.cpu import use_fast_kernels
+from grounded_bench_hf.memory import ADVICE, is_out_of_memory
 from grounded_bench_hf.options import Options
-from grounded_bench_hf.scorer import is_out_of_memory
+
+OWN_TOKENIZER = {"mistral_format": False}
+"""Where mistral-common is installed, transformers would give a tokenizer without offsets or a template."""
+NEEDED = re.compile(r"requires the (torchvision|timm|sentencepiece|av|torchcodec) library", re.IGNORECASE)
 
 
 def choose_device(settings: BackendSettings, options: Options) -> torch.device:
@@ -51,7 +56,9 @@ def explained(checkpoint: Checkpoint) -> Iterator[None]:
                 "it needs its own code to run. If you trust it, add trust_remote_code=True to --model_args."
             )
         elif is_out_of_memory(error):
-            cause = "out of memory. Try dtype=bfloat16 or device_map=auto in --model_args."
+            cause = f"out of memory. {ADVICE}"
+        elif isinstance(error, ImportError) and (needed := NEEDED.search(str(error))):
+            cause = f"it needs another library: pip install {needed[1].lower()}"
         raise BenchError(f"Cannot load {checkpoint.source}: {cause}") from None
     finally:
         logging.set_verbosity(verbosity)
@@ -65,6 +72,29 @@ def load(auto_class: Any, checkpoint: Checkpoint, options: Options, **more: Any)
         return loader.from_pretrained(
             checkpoint.source, revision=checkpoint.commit, trust_remote_code=options.trust_remote_code, **more
         )
+
+
+def load_tokenizer(checkpoint: Checkpoint, options: Options) -> Any:
+    tokenizer = checked_tokenizer(load("AutoTokenizer", checkpoint, options, **OWN_TOKENIZER))
+    return with_tekken_completed(tokenizer, checkpoint, options)
+
+
+def with_tekken_completed(tokenizer: Any, checkpoint: Checkpoint, options: Options) -> Any:
+    """From Mistral's tekken.json alone, transformers builds a tokenizer with no start token or template."""
+    file = str(tokenizer.init_kwargs.get("vocab_file"))
+    if not file.endswith("tekken.json") or tokenizer.num_special_tokens_to_add():
+        return tokenizer
+    from transformers.integrations.mistral.tokenizer import convert_tekken_tokenizer
+
+    with explained(checkpoint):
+        completed: Any = convert_tekken_tokenizer(file, tokenizer.chat_template)
+    completed.add_bos_token = True
+    if options.apply_chat_template and not completed.chat_template:
+        raise BenchError(
+            f"The chat template of {checkpoint.source} needs another library: pip install mistral-common. "
+            "For a base model, add apply_chat_template=False to --model_args."
+        )
+    return completed
 
 
 def checked_tokenizer(tokenizer: Any) -> Any:

@@ -34,6 +34,9 @@ class Encoded:
     """For each choice, the probes whose sum is its score."""
     method: str
     details: dict[str, str] = field(default_factory=dict)
+    prefixes: tuple[tuple[int, int], ...] = ()
+    read_as: str | None = None
+    """These two are those of the `Response`."""
 
 
 def shared_length(first: Tokens, second: Tokens) -> int:

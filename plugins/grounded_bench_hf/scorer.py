@@ -1,13 +1,11 @@
 """Scoring probes by the fastest path that is right for the model, and checking that it is."""
 
-import gc
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 import torch
 
-from grounded_bench.errors import BenchError
 from grounded_bench_hf.architectures import rope_thresholds, tree_limits
 from grounded_bench_hf.batching import (
     PADDED,
@@ -22,11 +20,12 @@ from grounded_bench_hf.batching import (
     tree_batches,
 )
 from grounded_bench_hf.forward import Forward
+from grounded_bench_hf.memory import shrinking
 from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Input, Probe
 
-REPLY_BUDGET = 12
-"""Generation takes a step at a time, so its batches may hold this many times the tokens."""
+CPU_REPLY_TOKENS, GPU_REPLY_TOKENS = 12288, 32768
+"""Generation takes a step at a time, so by default its batches hold more tokens."""
 
 WIDEST_ROW = 4096
 
@@ -42,6 +41,7 @@ class Scorer:
         self._budget = Budget(
             options.max_batch_tokens or (1024 if on_cpu else 8192), batch_size or sys.maxsize
         )
+        self._reply_tokens = options.max_batch_tokens or (CPU_REPLY_TOKENS if on_cpu else GPU_REPLY_TOKENS)
         self._may_widen = not options.max_batch_tokens
         self._limits = tree_limits(model) if options.prefix_tree and family == "causal" else None
         self._paths = set() if batch_size == 1 else {TREE, PADDED}
@@ -54,22 +54,21 @@ class Scorer:
         wanted: dict[Input, list[Probe]] = {}
         for probe in probes:
             wanted.setdefault(probe.input, []).append(probe)
-        while wanted:
-            try:
+
+        def rest() -> Iterator[Scored]:
+            while wanted:
                 for batch, scores in self._checked(self._plan(list(wanted)), wanted):
                     for each in batch.inputs:
                         del wanted[each]
                     yield batch.path, scores
-                continue
-            except RuntimeError as error:
-                if not is_out_of_memory(error):
-                    raise
-            self._shrink()  # Outside the handler, whose traceback still holds the batch's tensors.
+
+        return shrinking(rest, self.shrink)
 
     def unpadded(self, inputs: Sequence[Input], room: int) -> Iterator[Batch]:
         """Batches of inputs of one length, with `room` in the budget for that many more tokens each."""
+        tokens = min(self._budget.tokens, self._reply_tokens) if room else self._budget.tokens
         for length, group in groupby(sorted(inputs, key=size), size):
-            budget = Budget(self._budget.tokens * length // (length + room), self._budget.inputs)
+            budget = Budget(tokens * length // (length + room), self._budget.inputs)
             yield from padded_batches(list(group), budget, bidirectional=True)
 
     def for_replies(self, rooms: Mapping[Input, int]) -> Iterator[Batch]:
@@ -78,7 +77,7 @@ class Scorer:
         Lengths are mixed only where a tree is exact: padding on the left asks the same of a model.
         """
         depth = self._limits.depth if self._limits and TREE in self._paths and not self._thresholds else 0
-        budget = Budget(self._budget.tokens * REPLY_BUDGET, self._budget.inputs)
+        budget = Budget(self._reply_tokens, self._budget.inputs)
         for room, group in groupby(
             sorted(rooms, key=rooms.__getitem__), lambda each: _rounded_up(rooms[each])
         ):
@@ -150,22 +149,18 @@ class Scorer:
             if index not in done:
                 yield batch, self.forward(batch, wanted)
 
-    def _shrink(self) -> None:
-        if self._budget.tokens == 1:
-            raise BenchError(
-                "Out of memory, even for one text at a time. "
-                "Try dtype=bfloat16 or device_map=auto in --model_args."
-            )
-        self._budget, self._may_widen = Budget(self._budget.tokens // 2, self._budget.inputs), False
-        gc.collect()
-        torch.cuda.empty_cache()
+    def shrink(self) -> bool:
+        """Halve the batches, if they can be any smaller."""
+        tokens, self._may_widen = self._budget.tokens, False
+        self._budget = Budget(max(tokens // 2, 1), self._budget.inputs)
+        return tokens > 1
+
+    def shrink_replies(self) -> bool:
+        """The same for generation, whose larger batches say nothing about those that scoring can hold."""
+        tokens, self._reply_tokens = self._reply_tokens, max(self._reply_tokens // 2, 1)
+        return tokens > 1
 
 
 def _rounded_up(room: int) -> int:
     """To a power of two, so that replies of about one length share a batch."""
     return 1 << (room - 1).bit_length()
-
-
-def is_out_of_memory(error: BaseException) -> bool:
-    text = str(error)
-    return isinstance(error, torch.OutOfMemoryError) or "out of memory" in text or "allocate memory" in text

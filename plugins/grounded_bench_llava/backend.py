@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 from pydantic import Field
 
-from grounded_bench_hf.backend import HFBackend
+from grounded_bench_hf.backend import LIBRARIES, PICTURE_LIBRARIES, HFBackend
 from grounded_bench_hf.options import Options
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ class VisionOptions(Options):
 
 class LlavaBackend(HFBackend):
     sees = True
-    libraries = (*HFBackend.libraries, "pillow")
+    libraries = (*LIBRARIES, *PICTURE_LIBRARIES)
 
     def _parse(self, args: Mapping[str, Any]) -> Options:
         own = {key: value for key, value in args.items() if key in (*Options.model_fields, "built_on")}

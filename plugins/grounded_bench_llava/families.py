@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from grounded_bench.requests import Choice, continuations
+from grounded_bench.requests import Choice
 from grounded_bench_hf.chat import ANSWER, context_from, render
 from grounded_bench_hf.families.causal import METHOD, Causal
 from grounded_bench_hf.options import Options
@@ -77,10 +77,9 @@ class PaliGemma(Sighted):
         else:
             text = self._placeholder + question  # The processor adds the start token and the line break.
         [prefix] = self.tokenize([text])
-        begun, choices = continuations(before, answers)
-        context, *endings = Causal.tokenize(self, [begun, *choices])
+        begun, choices, wholes, kept = self._divided(before, answers, partial(Causal.tokenize, self))
         probes: list[tuple[Probe, ...]] = []
-        for ending in endings:
-            (probe,) = self.left_to_right(prefix + context + ending, len(prefix + context))
+        for whole in wholes:
+            (probe,) = self.left_to_right(prefix + whole, len(prefix) + kept)
             probes.append((probe._replace(input=probe.input._replace(prefix=len(prefix))),))
         return Encoded(text + begun, choices, tuple(probes), METHOD)

@@ -31,12 +31,19 @@ def without_video(processor_class: Any) -> Any:
 
 
 def load_processor(config: Any, checkpoint: Checkpoint, options: Options) -> Any:
-    known: Any = PROCESSOR_MAPPING.get(type(config), None)
-    has_video = known is not None and "video_processor" in known.get_attributes()
-    processor = loading.load(without_video(known) if has_video else "AutoProcessor", checkpoint, options)
+    with loading.explained(checkpoint):  # A processor that lacks a library fails at its first use.
+        known: Any = PROCESSOR_MAPPING.get(type(config), None)
+        has_video = known is not None and "video_processor" in known.get_attributes()
+    loader = without_video(known) if has_video else "AutoProcessor"
+    processor = loading.load(loader, checkpoint, options, **loading.OWN_TOKENIZER)
     if not hasattr(processor, "image_processor"):
         raise BenchError(f"{checkpoint.source} has no picture processor. For a text model, use --model hf.")
-    loading.checked_tokenizer(processor.tokenizer)
+    found = loading.checked_tokenizer(processor.tokenizer)
+    if processor.chat_template and not found.chat_template:
+        found.chat_template = processor.chat_template
+    processor.tokenizer = loading.with_tekken_completed(found, checkpoint, options)
+    if processor.tokenizer is not found:
+        processor.chat_template = processor.tokenizer.chat_template
     return processor
 
 

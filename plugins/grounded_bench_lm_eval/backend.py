@@ -5,18 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from importlib.metadata import version
 from importlib.util import find_spec
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.errors import BenchError
-from grounded_bench.hashing import hash_file
 from grounded_bench.requests import Request, Response
-from grounded_bench_hf.backend import SCORING_VERSION
-from grounded_bench_hf.checkpoint import Checkpoint, find_checkpoint, hash_folder
+from grounded_bench_hf.backend import LIBRARIES, SCORING_VERSION, deciding_settings, installed
+from grounded_bench_hf.checkpoint import Checkpoint, find_checkpoint
 from grounded_bench_hf.options import Options
+from grounded_bench_lm_eval.companions import Companion, find_companions
 
 if TYPE_CHECKING:
     from grounded_bench_lm_eval.bridge import Bridge
@@ -59,10 +57,15 @@ class LmEvalBackend(Backend):
         return find_checkpoint(self._options.pretrained, self._options.revision, self._settings.cache_dir)
 
     @cached_property
+    def _companions(self) -> dict[str, Companion]:
+        return find_companions(self._args, self._settings.cache_dir)
+
+    @cached_property
     def _bridge(self) -> Bridge:
         from grounded_bench_lm_eval.bridge import Bridge
 
-        return Bridge(self._class, self._args, self._options, self._checkpoint, self._settings)
+        args = self._args | {key: each.path for key, each in self._companions.items()}
+        return Bridge(self._class, args, self._options, self._checkpoint, self._settings)
 
     def _public(self) -> dict[str, str]:
         return {
@@ -77,26 +80,16 @@ class LmEvalBackend(Backend):
         return {"class": self._class, **self._public(), **ours, **pinned}
 
     def identity(self) -> dict[str, Any]:
-        public = self._public()
         return {
             "class": self._class,
-            "args": public,
+            "args": self._public(),
             "revision": self._checkpoint and self._checkpoint.fingerprint,
-            "files": {
-                key: self._hash(Path(public[key]))
-                for key in ("peft", "delta", "lora_local_path", "tokenizer")
-                if key in public
-            },
+            "files": {key: each.fingerprint for key, each in self._companions.items()},
             "options": self._options.model_dump(include=set(OURS), exclude_defaults=True),
             "scoring_version": SCORING_VERSION,
-            "libraries": {name: version(name) for name in ("lm_eval", "tokenizers", "torch", "transformers")},
+            "libraries": installed(("lm_eval", *LIBRARIES, "sglang", "vllm")),
+            **deciding_settings(self._settings, str(self._args.get("dtype"))),
         }
-
-    def _hash(self, path: Path) -> str | None:
-        """An adapter that is saved again in the same place must miss the cache too."""
-        if path.is_dir():
-            return hash_folder(path, self._settings.cache_dir)
-        return hash_file(path) if path.is_file() else None
 
     def refusal(self, request: Request) -> str | None:
         return self._bridge.refusal(request)

@@ -7,7 +7,7 @@ Otherwise the texts go to lm-eval, which tokenizes them by its own.
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 from unittest.mock import patch
 
@@ -20,23 +20,17 @@ from transformers import PreTrainedModel
 from grounded_bench import launcher
 from grounded_bench.backend import BackendSettings
 from grounded_bench.errors import BenchError, first_line, unknown
-from grounded_bench.requests import (
-    Choice,
-    Cloze,
-    Request,
-    RequestError,
-    Response,
-    before_blank,
-    continuations,
-)
+from grounded_bench.requests import Request, RequestError, Response
 from grounded_bench_hf import loading
 from grounded_bench_hf.architectures import rope_thresholds
 from grounded_bench_hf.checkpoint import Checkpoint
 from grounded_bench_hf.families import family_of
 from grounded_bench_hf.families.base import Family
+from grounded_bench_hf.memory import fitted
 from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Probe
 from grounded_bench_lm_eval.backend import HF_CLASSES
+from grounded_bench_lm_eval.texts import texts_of
 
 CHUNK = 256
 """Requests per call, and so per write to the cache."""
@@ -81,7 +75,7 @@ class Bridge:
             )
         if checkpoint and hasattr(self._class, "_loglikelihood_tokens") and "tokenizer" not in args:
             config = loading.load("AutoConfig", checkpoint, options)
-            tokenizer = loading.checked_tokenizer(loading.load("AutoTokenizer", checkpoint, options))
+            tokenizer = loading.load_tokenizer(checkpoint, options)
             if "prefix_token_id" in args:
                 raise BenchError("--model_args: prefix_token_id would have no effect. Use start_token.")
             self._family = family_of(config)(config, tokenizer, options)
@@ -118,13 +112,27 @@ class Bridge:
     def respond(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
         ordered = sorted(requests, key=lambda request: len(request.text))
         for start in range(0, len(ordered), CHUNK):
-            chunk = ordered[start : start + CHUNK]
             try:
-                yield self._by_tokens(chunk, self._family) if self._family else self._by_texts(chunk)
+                yield fitted(partial(self._answered, ordered[start : start + CHUNK]), self._shrink)
             except NotImplementedError:
                 raise BenchError(
                     f"lm-eval's {self._name} gives no likelihoods. For a chat API, use --model api."
                 ) from None
+
+    def _answered(self, requests: Sequence[Request]) -> dict[Request, Response]:
+        return self._by_tokens(requests, self._family) if self._family else self._by_texts(requests)
+
+    def _shrink(self) -> bool:
+        size = getattr(self._model, "batch_size_per_gpu", None)
+        if not isinstance(size, int) or size == 1:
+            return False
+        self._model.batch_size_per_gpu = size // 2
+        return True
+
+    @property
+    def _facts(self) -> dict[str, str]:
+        found = {key: getattr(self._model, key, None) for key in ("device", "batch_size")}
+        return {"path": f"lm-eval {self._name}"} | {key: str(each) for key, each in found.items() if each}
 
     def _by_tokens(self, requests: Sequence[Request], family: Family) -> dict[Request, Response]:
         encoded = {request: family.encode(request) for request in requests}
@@ -145,7 +153,9 @@ class Bridge:
                 scores=tuple(next(scores) for _ in each.choices),
                 tokens=tuple(len(probe.targets) for (probe,) in each.probes),
                 method=each.method,
-                details={"family": family.name, "path": f"lm-eval {self._name}", **each.details},
+                details={"family": family.name, **self._facts, **each.details},
+                prefixes=each.prefixes,
+                read_as=each.read_as,
             )
             for request, each in encoded.items()
         }
@@ -163,28 +173,23 @@ class Bridge:
         return [scores[index] for index in range(len(pairs))]
 
     def _by_texts(self, requests: Sequence[Request]) -> dict[Request, Response]:
-        texts = {request: self._texts(request) for request in requests}
-        pairs = [(context, choice) for context, choices in texts.values() for choice in choices]
+        texts = {each: texts_of(each, self._model, self._options.apply_chat_template) for each in requests}
+        pairs = [(each.context, choice) for each in texts.values() for choice in each.choices]
         instances = [Instance("loglikelihood", {}, pair, index) for index, pair in enumerate(pairs)]
         scores = (float(score) for score, _ in self._model.loglikelihood(instances))
-        details = {"path": f"lm-eval {self._name}", "tokenized_by": "lm-eval"}
         return {
             request: Response(
-                context, choices, tuple(next(scores) for _ in choices), None, "log_likelihood", details
+                input=each.context,
+                choices=each.choices,
+                scores=tuple(next(scores) for _ in each.choices),
+                tokens=None,
+                method="log_likelihood",
+                details={**self._facts, "tokenized_by": "lm-eval"},
+                prefixes=each.prefixes,
+                read_as=each.read_as,
             )
-            for request, (context, choices) in texts.items()
+            for request, each in texts.items()
         }
-
-    def _texts(self, request: Request) -> tuple[str, tuple[str, ...]]:
-        if isinstance(request, Cloze):
-            before = before_blank(request)
-        elif not isinstance(request, Choice):
-            return "", (request.text,)
-        elif self._options.apply_chat_template and self._model.chat_template(True):
-            before = self._model.apply_chat_template([{"role": "user", "content": request.text}])
-        else:
-            before = f"{request.text.rstrip(' ')} "
-        return continuations(before, request.answers)
 
 
 def _split(probe: Probe) -> tuple[list[int], list[int]]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from transformers.models.auto.modeling_auto import (
     MODEL_FOR_CAUSAL_LM_MAPPING_NAMES,
+    MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES,
     MODEL_FOR_MASKED_LM_MAPPING_NAMES,
 )
 
@@ -24,4 +25,7 @@ def family_of(config: Any) -> type[Family]:
         return Causal if getattr(config, "is_decoder", False) or getattr(config, "causal", False) else Masked
     if masked or causal:
         return Masked if masked else Causal
-    raise BenchError(f"A {config.model_type!r} model is not a causal, masked or encoder-decoder text model.")
+    advice = " Use --model llava." * (config.model_type in MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES)
+    raise BenchError(
+        f"A {config.model_type!r} model is not a causal, masked or encoder-decoder text model.{advice}"
+    )

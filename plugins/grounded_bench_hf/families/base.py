@@ -3,6 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -19,10 +20,13 @@ from grounded_bench.requests import (
     RequestError,
     Sentence,
     Similarity,
+    token_prefixes,
     without_separators,
 )
+from grounded_bench_hf.architectures import reserved_positions
 from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Encoded, Input, Probe, Tokens
+from grounded_bench_hf.vocabulary import read_as
 
 NO_OFFSETS = "this model's tokenizer cannot map its tokens to words; it needs a tokenizer.json."
 LENGTH_KEYS = ("max_position_embeddings", "n_positions", "max_seq_len", "seq_length")
@@ -32,6 +36,8 @@ class Family(ABC):
     name: ClassVar[str]
     auto_class: ClassVar[str]
     """The transformers class that loads the weights."""
+    continues: ClassVar[bool] = True
+    """Whether an answer's probability includes that of every longer answer that begins with its tokens."""
 
     def __init__(self, config: Any, tokenizer: Any, options: Options, reserved: Sequence[str] = ()) -> None:
         self.config, self.tokenizer, self.options = config, tokenizer, options
@@ -80,30 +86,44 @@ class Family(ABC):
                     raise BenchError("a similarity is not a sum of log-probabilities.")
                 case Sentence():
                     encoded = self.sentence(request.text)
-            self._check(encoded)
+            return self._checked(encoded, request)
         except BenchError as error:
             raise RequestError(request, str(error)) from None
-        return encoded
 
     def _with_separators(self, text: str) -> str:
         if token := self.tokenizer.sep_token:
             return text.replace(SEPARATOR, token)
         return without_separators(text)
 
-    def _check(self, encoded: Encoded) -> None:
-        unknown = self.tokenizer.unk_token_id
-        for choice, probes in zip(encoded.choices, encoded.probes, strict=True):
-            targets = [token for probe in probes for _, token in probe.targets]
+    def _checked(self, encoded: Encoded, request: Request) -> Encoded:
+        unknown = self._unknown
+        answers = [tuple(token for probe in each for _, token in probe.targets) for each in encoded.probes]
+        for choice, targets in zip(encoded.choices, answers, strict=True):
             if not targets:
                 raise BenchError(f"{choice!r} has no tokens for this model.")
             if unknown in targets:
                 raise BenchError(f"this model's vocabulary cannot spell {choice!r}.")
+        if self.continues and (prefixes := token_prefixes(answers)):
+            encoded = replace(encoded, prefixes=prefixes)
+        given = encoded.probes[0][0].input  # Every answer has the same context.
+        if encoded.input and (unknown in given.tokens or unknown in given.source):
+            choices = getattr(request, "answers", ()) and encoded.choices
+            encoded = replace(
+                encoded, read_as=read_as(self.tokenizer, encoded.input, choices, request.picture)
+            )
+        return encoded
+
+    @cached_property
+    def _unknown(self) -> int | None:
+        found: int | None = self.tokenizer.unk_token_id
+        return found
 
     @cached_property
     def max_length(self) -> int:
         config = self.config.get_text_config()
         stated = (getattr(config, key, None) for key in LENGTH_KEYS)
-        return next((int(n) for n in stated if n and n > 0), int(self.tokenizer.model_max_length))
+        usable = (int(n) - reserved_positions(config) for n in stated if n and n > 0)
+        return next(usable, int(self.tokenizer.model_max_length))
 
     def fitting(self, tokens: Iterable[int]) -> Tokens:
         """`tokens`, unless the model cannot hold them. Nothing is ever cut."""
@@ -120,15 +140,19 @@ class Family(ABC):
 
     def located(self, before: str, phrase: str, after: str) -> tuple[Tokens, list[int]]:
         """A text's tokens, and the places of those of the phrase."""
-        return self._located(before, phrase, after, special=True)
+        return self._located(before, phrase, after, special=True)[:2]
 
-    def _located(self, before: str, phrase: str, after: str, special: bool) -> tuple[Tokens, list[int]]:
+    def _located(
+        self, before: str, phrase: str, after: str, special: bool
+    ) -> tuple[Tokens, list[int], list[tuple[int, int]]]:
+        """As `located`, and each token's span of characters."""
         encoded = self.tokenizer(
             before + phrase + after, add_special_tokens=special, return_offsets_mapping=True, verbose=False
         )
         start, end = len(before.rstrip(" ")), len(before + phrase)  # The space before it is the phrase's.
-        spans = enumerate(encoded["offset_mapping"])
-        return self.fitting(encoded["input_ids"]), [n for n, (a, b) in spans if b > start and a < end]
+        spans = encoded["offset_mapping"]
+        slots = [n for n, (a, b) in enumerate(spans) if b > start and a < end]
+        return self.fitting(encoded["input_ids"]), slots, spans
 
     def added_before(self, key: str = "text") -> Tokens:
         """The tokens that the tokenizer itself puts before a text."""

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from grounded_bench.requests import Choice, Generate, Request
+from grounded_bench.errors import BenchError
+from grounded_bench.requests import Choice, Generate, Request, before_answer, is_unspaced
 from grounded_bench_hf.families.base import NO_OFFSETS, Family
-from grounded_bench_hf.probes import Encoded, Input, Probe, Tokens
+from grounded_bench_hf.probes import Encoded, Input, Probe, Tokens, shared_length
 
 NO_TEXT = "a masked model generates no text."
 
@@ -13,6 +14,7 @@ NO_TEXT = "a masked model generates no text."
 class Masked(Family):
     name = "masked"
     auto_class = "AutoModelForMaskedLM"
+    continues = False  # An answer of another length has another number of slots, and so another context.
 
     def refusal(self, request: Request) -> str | None:
         if self.tokenizer.mask_token is None:
@@ -22,16 +24,31 @@ class Masked(Family):
         return None if self.tokenizer.is_fast else NO_OFFSETS
 
     def choice(self, request: Choice) -> Encoded:
-        return self.cloze(f"{request.text.rstrip(' ')} ", ".", request.answers)
+        return self.cloze(before_answer(request.text, request.answers), ".", request.answers)
 
     def cloze(self, before: str, after: str, answers: Sequence[str]) -> Encoded:
-        """Each answer gets a slot per piece, and its pieces are scored left to right."""
+        """Each answer gets a slot per piece, and its pieces are scored left to right.
+
+        Where an answer changes the tokens beside it ("bring" + "ing"), those are scored as part of every
+        answer, so that all are conditioned on the same text.
+        """
+        texts, places, offsets = zip(*(self._located(before, a, after, True) for a in answers), strict=True)
+        for answer, slots in zip(answers, places, strict=True):
+            if not slots:
+                raise BenchError(f"{answer!r} has no tokens for this model.")
+        located = list(zip(texts, places, strict=True))
+        left = min(shared_length(texts[0], tokens[: slots[0]]) for tokens, slots in located)
+        right = min(shared_length(texts[0][::-1], tokens[: slots[-1] : -1]) for tokens, slots in located)
         probes = []
-        for answer in answers:
-            tokens, slots = self.located(before, answer, after)
+        for tokens in texts:
+            slots = range(left, len(tokens) - right)
             probes.append(tuple(self._masking(tokens, slots[done:]) for done in range(len(slots))))
+        stem = before[min(spans[left][0] for spans in offsets) :].lstrip()
+        ends = (spans[-right - 1][1] - len(before + a) for spans, a in zip(offsets, answers, strict=True))
+        ending = after[: max(0, *ends)]
+        text = before.removesuffix(stem) + self.tokenizer.mask_token + after.removeprefix(ending)
         return Encoded(
-            before + self.tokenizer.mask_token + after, tuple(answers), tuple(probes), "masked_fill"
+            text, tuple(stem + answer + ending for answer in answers), tuple(probes), "masked_fill"
         )
 
     def sentence(self, text: str) -> Encoded:
@@ -40,8 +57,9 @@ class Masked(Family):
         By default the later pieces of the same word are masked too, since they would give the piece
         away (PLL-word-l2r, Kauf & Ivanova 2023).
         """
-        encoded = self.tokenizer([text], verbose=False)
-        tokens, words = self.fitting(encoded["input_ids"][0]), encoded.word_ids(0)
+        encoded = self.tokenizer([text], return_offsets_mapping=True, verbose=False)
+        tokens = self.fitting(encoded["input_ids"][0])
+        words = _words(text, encoded.word_ids(0), encoded["offset_mapping"][0])
         probes = []
         for index, word in enumerate(words):
             if word is not None:
@@ -62,5 +80,25 @@ class Masked(Family):
 
     @cached_property
     def max_length(self) -> int:
-        # RoBERTa's config counts two positions that no token can take.
         return min(super().max_length, int(self.tokenizer.model_max_length))
+
+
+def _words(text: str, split: Sequence[int | None], spans: Sequence[tuple[int, int]]) -> list[int | None]:
+    """The word of each token: as the tokenizer `split` them, and no further than a space.
+
+    Nothing shows where a word ends in a script without spaces, so there each token counts as one. The
+    pieces of one character stay together.
+    """
+    words: list[int | None] = []
+    count = 0
+    for index, (word, (start, end)) in enumerate(zip(split, spans, strict=True)):
+        if word is not None and index:
+            begun, reached = spans[index - 1]
+            around = text[max(reached - 1, 0) : start + 1]
+            count += word != split[index - 1] or (
+                reached <= start < end
+                and bool(text[begun:reached].strip())
+                and any(each.isspace() or is_unspaced(each) for each in around)
+            )
+        words.append(None if word is None else count)
+    return words

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from grounded_bench.errors import BenchError
-from grounded_bench.requests import HIDDEN, Choice, Cloze, Infill, Request, Sentence
+from grounded_bench.requests import HIDDEN, Choice, Cloze, Infill, Request, Sentence, whole_words
 from grounded_bench_hf.chat import chat_context
 from grounded_bench_hf.families.base import Family
 from grounded_bench_hf.probes import Encoded, Tokens
@@ -35,6 +35,7 @@ class Seq2Seq(Family):
     def cloze(self, before: str, after: str, answers: Sequence[str]) -> Encoded:
         if self._sentinel is None:
             raise BenchError(f"this model has no {SENTINEL} token.")
+        before, answers, after = whole_words(before, answers, after)  # A target starts a word.
         return self._decode(
             before + SENTINEL + after, answers, (*self._start, self._sentinel), "sentinel_fill"
         )
