@@ -13,7 +13,7 @@ from accelerate.state import AcceleratorState
 
 import tiny
 from grounded_bench import evaluate
-from grounded_bench.results.schema import read_result
+from grounded_bench.results.reading import read_run, read_samples_of
 from servers import free_port
 from support import stored
 
@@ -45,7 +45,8 @@ def finish(*processes):
 
 
 def results(home):
-    return {path.parent.name: read_result(path.parent) for path in sorted(home.rglob("results.json"))}
+    folders = [path.parent for path in sorted(home.rglob("results.json"))]
+    return {folder.name: (read_run(folder).result, read_samples_of(folder)) for folder in folders}
 
 
 def assert_same(found, expected):
