@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from grounded_bench import BenchError
-from grounded_bench.grading.samples import grade
+from grounded_bench.grading.grade import grade
 from grounded_bench.requests import Response, readable
 from grounded_bench.tasks.advice import advice, contradictions
 from grounded_bench.tasks.files import TaskFile
@@ -88,7 +88,11 @@ def test_an_identical_pair_earns_a_half(make_task, as_question):
     asked = trials(folder, AS_QUESTIONS["minimal_pair"] if as_question else None)
     scores = (-1.0, -2.0) if as_question else (-1.0,)
     replies = {each: Response("", (), scores, None, "m") for t in asked for each in t.asked.requests}
-    tied = [grade(trial, replies, as_question).correct for trial in asked if trial.item.id == "2"]
+    tied = [
+        grade(trial, [replies[r] for r in trial.asked.requests], as_question).correct
+        for trial in asked
+        if trial.item.id == "2"
+    ]
     assert tied == ([1, 0] if as_question else [0.5])
 
 
