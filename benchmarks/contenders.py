@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 from typing import Any
 from unittest.mock import patch
 
-from grounded_bench import registry
+from grounded_bench import Plan, RunConfig, Sampling, registry
 from grounded_bench.backend import BackendSettings
-from grounded_bench.folders import data_folder
-from grounded_bench.job import Job
 from grounded_bench.requests import Request, Response
-from grounded_bench.scope import Scope
 from grounded_bench.tasks.catalog import Catalog
+from grounded_bench.tasks.overrides import Overrides
 from grounded_bench.tasks.task import Task
+from grounded_bench.utils.folders import data_folder
 from measuring import Timing, timed
 
 SENTINEL = "<extra_id_0>"
@@ -35,9 +34,15 @@ class Work:
     options: Mapping[str, Any] = field(default_factory=dict)
 
     def requests(self) -> list[Request]:
-        task = Task(Catalog().tasks[self.task], {"num_fewshot": self.shots})
-        scope = Scope(data_folder(None), self.limit, controls=(), allow_missing_images=True)
-        return Job(task, list(task.spec.prompts)[: self.prompts], scope, sees=True).requests()
+        config = RunConfig(
+            [self.task],
+            data_folder(None),
+            prompts=list(Task(Catalog().tasks[self.task]).variants)[: self.prompts],
+            sampling=Sampling(self.limit, controls=(), allow_missing_images=True),
+            overrides=Overrides(num_fewshot=self.shots),
+        )
+        plan = Plan(config)
+        return plan.task_run(plan.tasks[0], sees=True).requests
 
     def loaded(self, batch_size: int | None = None) -> Any:
         arguments = {"pretrained": self.pretrained, "dtype": self.dtype, **self.options}

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from grounded_bench import evaluate, hookimpl, registry
+from grounded_bench import Catalog, Plan, RunConfig, Task, evaluate, hookimpl, load_dataset, registry
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.requests import Response
 from grounded_bench.stats.anova import codes
@@ -109,3 +109,14 @@ class Scripted(Backend):
             values = tuple(self.score(text, option) for option in options)
             self.asked.append(request)
             yield {request: Response(text, options, values, (1,) * len(options), "script")}
+
+
+def items_of(name, data_dir=Path()):
+    return load_dataset(Task(Catalog().tasks[name]), data_dir).items
+
+
+def trials_of(task, sees=False, as_questions=False):
+    """`task` is a name or a task's folder."""
+    name, folders = (task.name, [task]) if isinstance(task, Path) else (task, [])
+    plan = Plan(RunConfig([name], Path(), folders))
+    return plan.task_run(plan.tasks[0], sees, as_questions).trials

@@ -6,8 +6,9 @@ from statistics import fmean
 
 import pytest
 
-from grounded_bench.tasks.advice import FEWEST_PROMPTS
+from grounded_bench import load_dataset
 from grounded_bench.tasks.catalog import Catalog
+from grounded_bench.tasks.lint import FEWEST_VARIANTS
 from grounded_bench.tasks.task import Task
 from support import run
 
@@ -15,7 +16,7 @@ TASKS = Catalog().tasks
 
 
 def items(name, data_dir=None):
-    return Task(TASKS[name]).load(data_dir)[0]
+    return load_dataset(Task(TASKS[name]), data_dir).items
 
 
 def tally(found, *columns):
@@ -29,7 +30,7 @@ def test_each_task_has_a_card_and_credits(name):
     assert spec.description
     assert spec.licence
     assert "model-written" in spec.source or "synthetic" in spec.source or spec.citation
-    assert len(spec.prompts) >= FEWEST_PROMPTS
+    assert len(Task(TASKS[name]).variants) >= FEWEST_VARIANTS
 
 
 def test_implica_pairs(published):

@@ -6,26 +6,21 @@ from pathlib import Path
 import pytest
 
 from grounded_bench import BenchError, evaluate
-from grounded_bench.job import Job
-from grounded_bench.scope import Scope
-from grounded_bench.tasks.catalog import Catalog
-from grounded_bench.tasks.task import Task
-from support import run
+from support import items_of, run, trials_of
 from tiny_vision import noise
 
 NUMBERS = [number for number in range(1, 41) if number not in (22, 27)]
 
 
-def oracle(scripted, name, scope):
+def oracle(scripted, name):
     """Make the backend right whenever it has an item's own picture, and say Yes otherwise."""
-    task = Task(Catalog().tasks[name])
-    trials = Job(task, list(task.spec.prompts), scope, sees=True).trials
+    trials = trials_of(name, sees=True)
     truth = {trial.asked.requests[0]: trial.asked.gold for trial in trials if trial.condition == "default"}
     scripted.score = lambda text, option: -1.0 - (option != truth.get(scripted.current, "Yes"))
 
 
 def test_a_model_that_looks_gains_half_on_spatial_scenes(scripted, tmp_path, capsys):
-    oracle(scripted, "spatial_scenes", Scope(tmp_path))
+    oracle(scripted, "spatial_scenes")
     result, samples = run(
         "spatial_scenes", "scripted", controls="blind,shuffled", prompts="form,shows", verbose=True
     )
@@ -90,7 +85,7 @@ def drawings(tmp_path):
 
 def test_matching_scores(published, scripted, drawings):
     options = {"data_dir": published("events_rev_images"), "image_dir": drawings, "prompts": "bare"}
-    pairs = Task(Catalog().tasks["events_rev"]).load(options["data_dir"])[0]
+    pairs = items_of("events_rev", options["data_dir"])
     assert [int(pair.id) for pair in pairs] == NUMBERS
     own = {
         p.values[s]: f"{int(p.id):02}_{k}_"
@@ -129,7 +124,7 @@ def test_without_the_drawings_the_error_says_where_to_get_them(published, script
 
 @pytest.mark.parametrize(("name", "count", "true"), [("vsr", 2195, 1181), ("vsr_zeroshot", 1222, 629)])
 def test_vsr_items(published, name, count, true):
-    items = Task(Catalog().tasks[name]).load(published(name))[0]
+    items = items_of(name, published(name))
     assert Counter(item.values["answer"] for item in items) == {"Yes": true, "No": count - true}
     assert len({item.tags["category"] for item in items}) == 7
     assert all(

@@ -13,8 +13,9 @@ import pyarrow
 import pytest
 from pyarrow import parquet
 
-from grounded_bench import BenchError, limits
+from grounded_bench import BenchError
 from grounded_bench.data.tables import read_table
+from grounded_bench.utils import limits
 from support import COMMAND
 
 RECORDS = [{"claim": "Café, crème.", "n": "007"}, {"claim": "NA", "n": "1.50"}]

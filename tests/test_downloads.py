@@ -8,7 +8,7 @@ import pytest
 
 from grounded_bench import BenchError
 from grounded_bench.cli import main
-from grounded_bench.pictures.fetching import fetch
+from grounded_bench.data.pictures.fetching import fetch
 from support import run
 
 BODY = b"claim,answer\nIce is cold.,Yes\nIce is hot.,No\n"

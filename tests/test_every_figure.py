@@ -10,9 +10,11 @@ import unicodedata
 import pytest
 
 import recompute
-from grounded_bench.requests import Generate, Response, token_prefixes
+from grounded_bench import Choice, Cloze, Generate, Infill, Response, Sentence, Similarity
+from grounded_bench.requests import token_prefixes
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.task import Task
+from grounded_bench_hf.requests import TunedInfill
 from support import run
 
 NOT_FIGURES = {"schema_version", "task", "model", "method", "metric", "partial", "custom", "sees", "built_on"}
@@ -109,13 +111,12 @@ def own_task(make_task):
 @pytest.fixture
 def varied(scripted):
     """Its answers vary by item and prompt, and sometimes tie. `replies` makes it write them, or fail to."""
-    from grounded_bench import requests
 
     def chance(*parts):
         return random.Random(repr(parts)).random()
 
     def response(request):
-        seen = (request.text, request.picture and request.picture.sha256, getattr(request, "lesson", None))
+        seen = (request.text, request.picture and request.picture.sha256, getattr(request, "tuning", None))
         seen += (getattr(request, "phrase", None),)
         options = getattr(request, "answers", getattr(request, "others", (request.text,)))
         text, luck = request.text + getattr(request, "phrase", ""), chance(seen)
@@ -134,10 +135,7 @@ def varied(scripted):
         return Response(text, options, scores, tokens, "script", prefixes=prefixes)
 
     scripted.replies, scripted.failing = False, 0
-    scripted.serves = tuple(
-        getattr(requests, name)
-        for name in ("Choice", "Cloze", "Sentence", "Generate", "Similarity", "Infill")
-    )
+    scripted.serves = (Choice, Cloze, Sentence, Generate, Similarity, Infill, TunedInfill)
     scripted.needs_questions = lambda request: scripted.replies
     scripted.respond = lambda requests: [{request: response(request) for request in requests}]
     return scripted
@@ -160,9 +158,7 @@ def check(capsys, task, **options):
     result, lines = run(task, "scripted", verbose=True, **options)
     name, folders = (task, []) if isinstance(task, str) else (task.name, [task])
     found = Task(Catalog(folders).tasks[name])
-    metrics = {
-        key: metric.model_dump(exclude_defaults=True) for key, metric in found.spec.all_metrics.items()
-    }
+    metrics = {key: metric.model_dump(exclude_defaults=True) for key, metric in found.metrics.items()}
     for options in (metric.get("options", {}) for metric in metrics.values()):
         options |= {key: value == "true" for key, value in options.items() if value in ("true", "false")}
     expected = recompute.figures(lines, metrics, found.spec.slices, found.kind.low_mass)
@@ -218,7 +214,7 @@ def check_printed(printed, result, expected, lines):
             label = result["gains"][name][other]["description"].capitalize()
             wanted.append((label, [gain["control_mean"], gain["mean"], *gain["ci95"]]))
     if expected["prompt_agreement"] is not None:
-        wanted.append(("All prompts agree", [round(100 * expected["prompt_agreement"])]))
+        wanted.append((f"All {result['variant']}s agree", [round(100 * expected["prompt_agreement"])]))
     if mass := expected["answer_mass"]:
         wanted.append(("Probability on", [round(100 * end(mass.values()), 1) for end in (min, max)]))
     counted = [line for line in lines if line["condition"] not in recompute.CONTROLS] or lines

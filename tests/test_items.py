@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from grounded_bench import BenchError
+from grounded_bench import BenchError, load_dataset
 from grounded_bench.grading.grade import grade
-from grounded_bench.requests import Response, readable
-from grounded_bench.tasks.advice import advice, contradictions
+from grounded_bench.requests import Response
 from grounded_bench.tasks.files import TaskFile
-from grounded_bench.tasks.kinds import View
-from grounded_bench.tasks.questions import AS_QUESTIONS
+from grounded_bench.tasks.kinds.sentences import MinimalPairKind
+from grounded_bench.tasks.lint import lint_trials
 from grounded_bench.tasks.task import Task
+from support import trials_of
 
 PAIR = {"kind": "minimal_pair", "choices": None, "gold": None, "better": "{{ a }}", "worse": "{{ b }}"}
 PAIR["prompts"] = {"p": "{{ sentence }}"}
@@ -20,21 +20,11 @@ PAIR["prompts"] = {"p": "{{ sentence }}"}
 
 def loaded(folder):
     task = Task(TaskFile.read(folder / "task.yaml"))
-    return task, task.load(Path())[0]
-
-
-def trials(folder, kind=None):
-    task, items = loaded(folder)
-    views = ({name: View(values) for name, values in task.values_of(item).items()} for item in items)
-    return [
-        trial
-        for item, each in zip(items, views, strict=True)
-        for trial in task.trials(item, each, list(task.spec.prompts), kind or task.kind)
-    ]
+    return task, load_dataset(task, Path()).items
 
 
 def texts(folder):
-    return [readable(trial.asked.requests[0]) for trial in trials(folder)]
+    return [trial.asked.requests[0].readable() for trial in trials_of(folder)]
 
 
 @pytest.mark.parametrize(
@@ -85,11 +75,12 @@ def test_a_respelled_id_and_a_nameless_slice_are_refused(make_task, rows, messag
 @pytest.mark.parametrize("as_question", [False, True])
 def test_an_identical_pair_earns_a_half(make_task, as_question):
     folder = make_task("a,b\nCats sleep.,Cats sleeps.\nSheep slept.,Sheep slept.\n", **PAIR)
-    asked = trials(folder, AS_QUESTIONS["minimal_pair"] if as_question else None)
+    asked = trials_of(folder, as_questions=as_question)
+    kind = MinimalPairKind.question_form if as_question else MinimalPairKind()
     scores = (-1.0, -2.0) if as_question else (-1.0,)
     replies = {each: Response("", (), scores, None, "m") for t in asked for each in t.asked.requests}
     tied = [
-        grade(trial, [replies[r] for r in trial.asked.requests], as_question).correct
+        grade(kind, trial, [replies[r] for r in trial.asked.requests]).correct
         for trial in asked
         if trial.item.id == "2"
     ]
@@ -99,8 +90,7 @@ def test_an_identical_pair_earns_a_half(make_task, as_question):
 def test_identical_sentences_are_counted_in_a_warning(make_task):
     folder = make_task("a,b\nx,x\ny,z\nw,w\n", **PAIR)
     task, items = loaded(folder)
-    list(advice(task, items))
-    [warning] = contradictions(task, trials(folder))
+    [warning] = lint_trials(task, trials_of(folder), items)
     assert "line 2: the item's sentences are identical" in warning
     assert warning.endswith("Such items: 2.")
 
@@ -114,5 +104,6 @@ def test_identical_sentences_are_counted_in_a_warning(make_task):
     ],
 )
 def test_nothing_but_identical_sentences_is_an_error(make_task, keys):
+    task, items = loaded(folder := make_task("a,b\nx,y\nz,w\n", **PAIR | keys))
     with pytest.raises(BenchError, match=r"task.yaml, line \d+: .*every item are identical"):
-        list(advice(*loaded(make_task("a,b\nx,y\nz,w\n", **PAIR | keys))))
+        list(lint_trials(task, trials_of(folder), items))

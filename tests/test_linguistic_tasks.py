@@ -9,14 +9,12 @@ import pytest
 
 from grounded_bench.data.tables import read_table
 from grounded_bench.requests import BLANK, Infill, Response
-from grounded_bench.tasks.catalog import Catalog
-from grounded_bench.tasks.task import Task
 from grounded_bench_tasks.french_agreement.forms import other_participle, other_verb
-from support import run
+from support import items_of, run
 
 
 def items(name, published):
-    return Task(Catalog().tasks[name]).load(published(name))[0]
+    return items_of(name, published(name))
 
 
 def tally(found, column):

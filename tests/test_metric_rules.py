@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import pytest
 
-from grounded_bench import BenchError, evaluate, hookimpl, limits, registry
+from grounded_bench import BenchError, evaluate, hookimpl, registry
 from grounded_bench.cli import main
 from grounded_bench.requests import Response
 from grounded_bench.stats.grid import Metric
+from grounded_bench.utils import limits
 from support import run
 
 QUIZ = "ask,right,wrong\nBarks?,dog,cat\nMoos?,cow,black cow\nQuacks?,duck,hen\nRoars?,lion,ant\n"

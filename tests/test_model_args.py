@@ -2,8 +2,8 @@
 
 import pytest
 
-from grounded_bench.arguments import key_values
 from grounded_bench.cli import main
+from grounded_bench.run.arguments import key_values
 
 KEY = "sk-proj-Qw3rTy7uIo9pAs1dFg5hJk"
 UNBRANDED = "Zm9vYmFyMTIzNDU2Nzg5MGFiY2RlZg"

@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 
 from grounded_bench import BenchError
-from grounded_bench.pictures.picture import decode
+from grounded_bench.data.pictures.picture import decode
 from support import run
 from tiny_vision import noise
 
@@ -97,7 +97,7 @@ def test_a_bad_picture_is_named_and_what_was_scored_is_kept(task, tiny_llava, mo
     (task / "7.png").write_bytes(good)
     opened = []
     monkeypatch.setattr(
-        "grounded_bench.pictures.picture.decode", lambda *args: opened.append(args) or decode(*args)
+        "grounded_bench.data.pictures.picture.decode", lambda *args: opened.append(args) or decode(*args)
     )
     assert run(task, "llava", **options)[0]["n_items"] == 12
     assert len(opened) == 5
@@ -158,7 +158,7 @@ def test_a_picture_in_another_subfolder_does_not_stand_in(make_task, scripted, t
 @pytest.fixture
 def remote(make_task, serve, tmp_path, monkeypatch):
     """A task whose pictures lie on a server, with a list of faults for each."""
-    monkeypatch.setattr("grounded_bench.pictures.fetching.FIRST_WAIT", 0.001)
+    monkeypatch.setattr("grounded_bench.data.pictures.fetching.FIRST_WAIT", 0.001)
     hits, faults, together = Counter(), {}, threading.Barrier(2)
 
     class Handler(BaseHTTPRequestHandler):
@@ -215,7 +215,7 @@ def test_nothing_is_downloaded_for_a_named_folder_a_partial_run_or_a_text_model(
 
 
 def test_with_no_network_it_gives_up_early(make_task, scripted, monkeypatch):
-    monkeypatch.setattr("grounded_bench.pictures.fetching.FIRST_WAIT", 0.02)
+    monkeypatch.setattr("grounded_bench.data.pictures.fetching.FIRST_WAIT", 0.02)
     tried, connect = [], socket.socket.connect
     monkeypatch.setattr(socket.socket, "connect", lambda self, to: tried.append(to) or connect(self, to))
     with socket.socket() as closed:

@@ -7,8 +7,8 @@ from PIL import Image
 
 import tiny_vision
 from grounded_bench import BenchError
-from grounded_bench.replies import first_line_of, parse
 from grounded_bench.requests import Choice
+from grounded_bench.tasks.replies import first_line_of, parse
 from plain import Plain, PlainVision
 from support import FLAN, SMOL, answer, load, run
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from grounded_bench.folders import cache_folder
+from grounded_bench.utils.folders import cache_folder
 from grounded_bench_tasks.scenes import events, layouts, spatial
 from grounded_bench_tasks.scenes.canvas import SIZE, Backdrop
 from grounded_bench_tasks.scenes.store import stored
@@ -169,7 +169,7 @@ def test_pictures_are_distinct_and_whole(drawn):
 
 def test_another_process_draws_the_same_bytes_and_only_on_loading(drawn):
     script = (
-        "from grounded_bench.folders import cache_folder\n"
+        "from grounded_bench.utils.folders import cache_folder\n"
         "from grounded_bench_tasks.scenes import events, spatial\n"
         "assert not cache_folder().exists()\n"
         "list(events.load(())), list(spatial.load(()))"

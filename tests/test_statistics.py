@@ -10,11 +10,7 @@ from hypothesis.extra.numpy import arrays
 from scipy.stats import mannwhitneyu, spearmanr
 
 from grounded_bench import BenchError
-from grounded_bench.job import Job
-from grounded_bench.scope import Scope
-from grounded_bench.tasks.catalog import Catalog
-from grounded_bench.tasks.task import Task
-from support import run, table_of
+from support import run, table_of, trials_of
 
 
 def always(word):
@@ -87,8 +83,7 @@ def test_a_constant_answer_gets_the_floor_of_a_third_and_a_warning(scripted, wor
 
 
 def test_mere_relatedness_gets_two_thirds(scripted, tmp_path):
-    task = Task(Catalog().tasks["implica_fresh"])
-    trials = Job(task, list(task.spec.prompts), Scope(tmp_path)).trials
+    trials = trials_of("implica_fresh")
     related = {t.asked.requests[0].text for t in trials if t.item.tags["relation"] != "unrelated"}
     scripted.score = lambda text, option: always("Yes" if text in related else "No")(text, option)
     result, _ = run("implica_fresh", "scripted")

@@ -2,10 +2,11 @@
 
 import pytest
 
-from grounded_bench import BenchError, limits
-from grounded_bench.data.text import stripped
+from grounded_bench import BenchError
 from grounded_bench.tasks.allowance import Allowance
 from grounded_bench.tasks.templates import guarded, render, render_cell
+from grounded_bench.utils import limits
+from grounded_bench.utils.text import stripped
 
 IS_ONE = [
     "{{ 'Yes' if label == '1' else 'No' }}",

@@ -1,4 +1,4 @@
-"""A lesson teaches a copy of the model, and nothing else."""
+"""Fine-tuning changes a copy of the model, and nothing else."""
 
 from dataclasses import replace
 
@@ -6,37 +6,38 @@ import pytest
 import torch
 
 from grounded_bench import BenchError
-from grounded_bench.requests import BLANK, HIDDEN, Infill, Lesson, Sentence
-from grounded_bench_hf.tuning import taught
+from grounded_bench.requests import BLANK, HIDDEN, Infill, Sentence
+from grounded_bench_hf.requests import FineTuning, TunedInfill
+from grounded_bench_hf.tuning import fine_tuned
 from support import answer, load, run, scores
 
 WORDS = ("thax", "gorx")
-NOUNS = Lesson(WORDS, ("The thax chased the gorx.", "Is the gorx red?"), WORDS, steps=60, rate=0.03)
+NOUNS = FineTuning(WORDS, ("The thax chased the gorx.", "Is the gorx red?"), WORDS, steps=60, rate=0.03)
 EVERYTHING = replace(NOUNS, steps=20, rate=0.003, all_weights=True)
 ANCHOR = ("The color of grass is green.", "The cat chased the mouse.", "Answer Yes or No.")
 
 
-def slots(lesson):
+def slots(tuning):
     texts = (f"The {BLANK} chased the {HIDDEN}.", f"The {HIDDEN} chased the {BLANK}.")
-    return [Infill(text, WORDS, lesson) for text in texts]
+    return [TunedInfill(text, WORDS, tuning) if tuning else Infill(text, WORDS) for text in texts]
 
 
-@pytest.mark.parametrize("lesson", [NOUNS, EVERYTHING])
-def test_the_words_are_learnt_by_seed_and_nothing_leaks(tiny_bert, lesson):
+@pytest.mark.parametrize("tuning", [NOUNS, EVERYTHING])
+def test_the_words_are_learnt_by_seed_and_nothing_leaks(tiny_bert, tuning):
     backend, plain = load(tiny_bert), [*map(Sentence, ANCHOR), Sentence("The thax is red.")]
     before, state = scores(answer(backend, plain)), torch.get_rng_state()
-    found = answer(backend, [*slots(lesson), *plain, *slots(replace(lesson, seed=1))])
-    untaught = scores(answer(backend, slots(replace(lesson, steps=0))))
+    found = answer(backend, [*slots(tuning), *plain, *slots(replace(tuning, seed=1))])
+    untaught = scores(answer(backend, slots(replace(tuning, steps=0))))
     first, other_seed = scores(found[:2]), scores(found[-2:])
     assert first[0] + first[3] > untaught[0] + untaught[3] + 2
     assert scores(found[2:-2]) == pytest.approx(before, abs=1e-5)
     assert scores(answer(backend, plain)) == before
     assert torch.equal(torch.get_rng_state(), state)
     assert first != pytest.approx(other_seed, abs=1e-3)
-    assert first == pytest.approx(scores(answer(load(tiny_bert), slots(lesson))), abs=1e-4)
+    assert first == pytest.approx(scores(answer(load(tiny_bert), slots(tuning))), abs=1e-4)
 
 
-def test_only_a_lesson_on_all_weights_moves_them_and_the_kl_term_holds_them_back(tiny_bert):
+def test_only_tuning_all_weights_moves_them_and_the_kl_term_holds_them_back(tiny_bert):
     engine = load(tiny_bert).engine
     original, ids = (
         engine.scorer.forward.model,
@@ -50,7 +51,7 @@ def test_only_a_lesson_on_all_weights_moves_them_and_the_kl_term_holds_them_back
 
     anchored = replace(EVERYTHING, anchor=ANCHOR, anchor_weight=0.5, anchor_batch=3)
     frozen, free, held = (
-        drift(taught(original, engine.family, each)[0]) for each in (NOUNS, EVERYTHING, anchored)
+        drift(fine_tuned(original, engine.family, each)[0]) for each in (NOUNS, EVERYTHING, anchored)
     )
     assert frozen == pytest.approx(0, abs=1e-5)
     assert 0 < held < free * 0.8
@@ -58,7 +59,7 @@ def test_only_a_lesson_on_all_weights_moves_them_and_the_kl_term_holds_them_back
 
 def test_a_word_that_the_model_knows_is_refused(tiny_bert):
     with pytest.raises(BenchError, match="'cat' is not new"):
-        answer(load(tiny_bert), [Infill(f"The {BLANK}.", ("cat",), replace(NOUNS, new_words=("cat",)))])
+        answer(load(tiny_bert), [TunedInfill(f"The {BLANK}.", ("cat",), replace(NOUNS, new_words=("cat",)))])
 
 
 @pytest.mark.parametrize("task", ["novel_nouns", "novel_verb"])

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from grounded_bench import BenchError, limits
+from grounded_bench import BenchError
+from grounded_bench.data.pictures.finder import PictureFinder
 from grounded_bench.data.tables import Row
-from grounded_bench.pictures.finder import Finder
 from grounded_bench.tasks.catalog import Catalog
-from grounded_bench.tasks.changes import Changes
+from grounded_bench.tasks.overrides import Overrides
+from grounded_bench.utils import limits
 from support import run
 
 HEAD = 'name: mine\nkind: choice\ndata: items.csv\nchoices: [Yes, No]\ngold: "{{ answer }}"\nprompts:\n'
@@ -74,8 +75,8 @@ def test_prompts_that_parts_multiply_are_limited_in_all(scripted, monkeypatch):
 def test_extra_prompts_are_read_as_a_task_file_is():
     def added(prompt):
         Path("more.yaml").write_text(f"events_fresh:\n  new: {prompt}\n", encoding="utf-8")
-        [(task, _)] = Changes(Path("more.yaml")).apply(Catalog(), ["events_fresh"])
-        return task.spec.prompts["new"]
+        [(task, _)] = Overrides(Path("more.yaml")).apply(Catalog(), ["events_fresh"])
+        return task.templates["new"]
 
     assert added(nfd("Voilà {{ sentence }}")) == "Voilà {{ sentence }}"
     with pytest.raises(BenchError, match=r"more.yaml, line 2: YAML takes #"):
@@ -107,8 +108,8 @@ def test_a_loader_s_rows_are_composed_at_any_depth():
 def test_a_picture_is_found_whichever_form_its_name_has(tmp_path, saved):
     (tmp_path / saved).parent.mkdir()
     (tmp_path / saved).touch()
-    assert Finder(tmp_path, []).exists("été/café.png")
-    assert Finder(tmp_path / "elsewhere", [tmp_path]).exists("été/CAFÉ.*")
+    assert PictureFinder(tmp_path, []).exists("été/café.png")
+    assert PictureFinder(tmp_path / "elsewhere", [tmp_path]).exists("été/CAFÉ.*")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import transformers as tf
 from PIL import Image
 
 import tiny
-from grounded_bench.pictures.picture import Picture
+from grounded_bench.data.pictures.picture import Picture
 from grounded_bench_llava.processors import without_video
 
 VISION = {"hidden_size": 16, "intermediate_size": 24, "num_hidden_layers": 2, "num_attention_heads": 2}

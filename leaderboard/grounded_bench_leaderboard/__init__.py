@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from grounded_bench import hookimpl
-from grounded_bench.commands.parser import Command
+from grounded_bench.cli.parser import Command
 from grounded_bench_leaderboard import commands
 
 

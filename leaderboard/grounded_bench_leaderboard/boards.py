@@ -6,17 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from statistics import median
 
-from grounded_bench import arguments
-from grounded_bench.errors import BenchError, unknown
-from grounded_bench.grading.summary import Figure
-from grounded_bench.hashing import hash_json
-from grounded_bench.results.reading import Run, read_runs
-from grounded_bench.results.schema import Result
-from grounded_bench.stats.comparison import Stability, rank_ranges, stability
-from grounded_bench.tasks.catalog import Catalog
-from grounded_bench.tasks.spec import MetricSpec
-from grounded_bench.tasks.task import Task
-from grounded_bench_leaderboard.likeness import Reading, reasons_against
+from grounded_bench import BenchError, Catalog, MetricSpec, Task, unknown
+from grounded_bench.results import Figure, Result, StoredRun, read_runs
+from grounded_bench.run import arguments
+from grounded_bench.stats import Stability, rank_ranges, stability
+from grounded_bench.utils import hash_json
+from grounded_bench_leaderboard.comparability import Reading, reasons_against
 from grounded_bench_leaderboard.models import Model, models_of
 
 SUPERSEDED = "a newer run of this model is ranked"
@@ -24,7 +19,7 @@ SUPERSEDED = "a newer run of this model is ranked"
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    run: Run
+    run: StoredRun
     model: Model
     rank: tuple[int, int] | None
     """The best and the worst place that it could hold."""
@@ -50,7 +45,7 @@ class Board:
     """People's level on the headline, or else on each metric that has one."""
 
     @classmethod
-    def of(cls, runs: Sequence[Run], models: Mapping[Run, Model], task: Task | None) -> "Board":
+    def of(cls, runs: Sequence[StoredRun], models: Mapping[StoredRun, Model], task: Task | None) -> "Board":
         """`runs` are of one task and reading, oldest first. A model's newest run that can be ranked is."""
         reasons = reasons_against(runs, task)
         newest = {models[run]: run for run in runs if not reasons[run]}
@@ -114,14 +109,14 @@ class Board:
 
 def metrics_of(task: Task | None, entries: Sequence[Entry]) -> Mapping[str, MetricSpec | Figure]:
     """Descriptions, human levels and published figures: the installed task's word goes before a result's."""
-    return task.spec.all_metrics if task else entries[0].result.metrics
+    return task.metrics if task else entries[0].result.metrics
 
 
 def _merit(result: Result) -> float:
     return result.mean if result.higher_is_better else -result.mean
 
 
-def in_order(runs: Iterable[Run]) -> list[Run]:
+def in_order(runs: Iterable[StoredRun]) -> list[StoredRun]:
     """Oldest first, whatever their folders are called. Copies of one run count once."""
     distinct = {(run.result.provenance.created, hash_json(run.result.model_dump_json())): run for run in runs}
     return [distinct[key] for key in sorted(distinct)]
@@ -130,10 +125,10 @@ def in_order(runs: Iterable[Run]) -> list[Run]:
 class Standings:
     """Every board that some runs give, and the installed tasks."""
 
-    def __init__(self, runs: Iterable[Run], catalog: Catalog) -> None:
+    def __init__(self, runs: Iterable[StoredRun], catalog: Catalog) -> None:
         runs, self.groups = in_order(runs), catalog.groups
         models, self.tasks = models_of(runs), dict[str, Task]()
-        alike: dict[tuple[str, Reading], list[Run]] = {}
+        alike: dict[tuple[str, Reading], list[StoredRun]] = {}
         for run in runs:
             alike.setdefault((run.task, Reading.of(run)), []).append(run)
         for name, file in sorted(catalog.tasks.items()):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grounded_bench.commands.parser import Joined, Parser
+from grounded_bench.cli.parser import Joined, Parser
 
 if TYPE_CHECKING:
     from grounded_bench_leaderboard.boards import Standings
@@ -19,7 +19,7 @@ def leaderboard(parser: Parser, words: Sequence[str]) -> None:
     parser.data_dir()
     options, standings = _standings(parser, words)
 
-    from grounded_bench.folders import data_folder
+    from grounded_bench.utils import data_folder
     from grounded_bench_leaderboard.publishing import publish
     from grounded_bench_leaderboard.samples import ItemTexts
     from grounded_bench_leaderboard.site import render_site
@@ -78,8 +78,8 @@ def submit(parser: Parser, words: Sequence[str]) -> None:
     parser.flag("--output_path", "default: leaderboard/results", metavar="DIR", type=_path)
     options = _with_results(parser, words)
 
-    from grounded_bench.results.reading import read_runs
-    from grounded_bench.tasks.catalog import Catalog
+    from grounded_bench import Catalog
+    from grounded_bench.results import read_runs
     from grounded_bench_leaderboard.publishing import submitted
 
     runs, catalog = read_runs(options["results"]), Catalog(options.get("include_path", ()))

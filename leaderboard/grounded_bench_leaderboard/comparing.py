@@ -8,13 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grounded_bench.errors import BenchError
-from grounded_bench.results.reading import Run, read_runs
-from grounded_bench.results.schema import PICTURES
-from grounded_bench.stats.intervals import ALPHA, holm
-from grounded_bench.stats.outcomes import Estimate, Outcomes
+from grounded_bench import BenchError
+from grounded_bench.results import PICTURES, StoredRun, read_runs
+from grounded_bench.stats import ALPHA, Estimate, Outcomes, holm
 from grounded_bench_leaderboard.boards import Standings, in_order
-from grounded_bench_leaderboard.likeness import Reading, flaws_of, same_wording, supersedes, task_difference
+from grounded_bench_leaderboard.comparability import (
+    Reading,
+    flaws_of,
+    same_wording,
+    supersedes,
+    task_difference,
+)
 from grounded_bench_leaderboard.models import Model, models_of
 
 
@@ -87,7 +91,9 @@ def beside_their_bases(standings: Standings) -> Iterator[Comparison]:
                 yield found
 
 
-def compare_runs(models: tuple[Model, Model], first: Sequence[Run], second: Sequence[Run]) -> Comparison:
+def compare_runs(
+    models: tuple[Model, Model], first: Sequence[StoredRun], second: Sequence[StoredRun]
+) -> Comparison:
     """Of several runs of a task, those on its newest definition count, then the fullest, then the newest."""
     chosen, left_out = [], {}
     for task in sorted({run.task for run in [*first, *second]}):
@@ -108,10 +114,10 @@ def compare_runs(models: tuple[Model, Model], first: Sequence[Run], second: Sequ
 class _Pair(NamedTuple):
     """Two runs that are alike, and their outcomes on what both were asked."""
 
-    runs: tuple[Run, Run]
+    runs: tuple[StoredRun, StoredRun]
     ours: Outcomes
     theirs: Outcomes
-    candidates: Sequence[Sequence[Run]]
+    candidates: Sequence[Sequence[StoredRun]]
     """All the runs of the task on each side."""
 
     def merit(self) -> tuple[int, bool, int]:
@@ -156,7 +162,7 @@ def _differences(pairs: Sequence[_Pair]) -> list[Difference]:
     ]
 
 
-def _shared(a: Run, b: Run) -> tuple[Outcomes, Outcomes]:
+def _shared(a: StoredRun, b: StoredRun) -> tuple[Outcomes, Outcomes]:
     """Each run's outcomes on what both were asked. Runs that are not alike raise an error that says how."""
     one, other = a.result, b.result
     if one.higher_is_better is None:

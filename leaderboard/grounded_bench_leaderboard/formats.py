@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from grounded_bench.errors import unknown
+from grounded_bench import unknown
 from grounded_bench_leaderboard import latex
 
 Cell = str | int | float | None

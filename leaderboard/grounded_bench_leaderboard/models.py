@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from grounded_bench.hashing import hash_json
-from grounded_bench.results.reading import Run
+from grounded_bench.results import StoredRun
+from grounded_bench.utils import hash_json
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ def slug_of(name: str, key: object = None) -> str:
     return plain if plain == name and key is None else f"{plain}-{hash_json([name, key])[:8]}".lstrip("-")
 
 
-def models_of(runs: Sequence[Run]) -> dict[Run, Model]:
+def models_of(runs: Sequence[StoredRun]) -> dict[StoredRun, Model]:
     """Runs are of one model if they agree in its name, backend, weights and options."""
-    namesakes: dict[str, dict[str, list[Run]]] = {}
+    namesakes: dict[str, dict[str, list[StoredRun]]] = {}
     for run in runs:
         namesakes.setdefault(run.result.model, {}).setdefault(hash_json(_settings(run)), []).append(run)
-    found: dict[Run, Model] = {}
+    found: dict[StoredRun, Model] = {}
     for name, variants in namesakes.items():
         settings = [_settings(group[0]) for group in variants.values()]
         for (key, group), own in zip(variants.items(), settings, strict=True):
@@ -59,7 +59,7 @@ def _shortened(value: str) -> str:
     return re.sub("([0-9a-f]{10})[0-9a-f]{30,}", r"\1", value)
 
 
-def _settings(run: Run) -> dict[str, str]:
+def _settings(run: StoredRun) -> dict[str, str]:
     """Where a backend names its arguments, they stand for options that may be for speed, or for one task."""
     made = run.result.provenance
     ignored = {"libraries", *(("options", "method") if made.arguments else ())}

@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 from grounded_bench_leaderboard.boards import Board
 from grounded_bench_leaderboard.formats import one_line
 

@@ -3,11 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from grounded_bench.errors import BenchError
-from grounded_bench.folders import naming, require_writable, write_atomically
-from grounded_bench.hashing import hash_json
-from grounded_bench.results.reading import FILES, Run, read_runs
-from grounded_bench.tasks.catalog import Catalog
+from grounded_bench import BenchError, Catalog
+from grounded_bench.results import FILES, StoredRun, read_runs
+from grounded_bench.utils import hash_json, naming, require_writable, write_atomically
 from grounded_bench_leaderboard.boards import Standings
 from grounded_bench_leaderboard.models import slug_of
 
@@ -39,7 +37,7 @@ def publish(files: Mapping[str, str], site: Path) -> None:
     write_atomically(manifest, ["\n".join(sorted(files)).encode()])
 
 
-def submitted(runs: Sequence[Run], output: Path, catalog: Catalog) -> Iterator[str]:
+def submitted(runs: Sequence[StoredRun], output: Path, catalog: Catalog) -> Iterator[str]:
     """Copy the runs that would be ranked among those already there, and yield a line about each."""
     there = read_runs([output]) if any(output.rglob(FILES[0])) else []
     entries = Standings([*runs, *there], catalog).entries

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grounded_bench.results.reading import Run
-from grounded_bench.tasks.items import Item
-from grounded_bench.tasks.task import Task
+from grounded_bench import Item, Task, first_texts, load_dataset
+from grounded_bench.results import StoredRun
 
 MOST_SHOWN = 60
 _MARKS = {1: "\N{CHECK MARK}", 0: "\N{BALLOT X}"}
@@ -25,23 +24,23 @@ class ItemTexts:
         self._data_dir = data_dir
         self._loaded, self.text = cache(self._load), cache(self._text)
 
-    def knows(self, run: Run) -> bool:
+    def knows(self, run: StoredRun) -> bool:
         """Whether text may be shown, and is that of the items that were run."""
         made = run.result.provenance
-        if run.task not in self._tasks or self._tasks[run.task].spec.sha256 != made.task_sha256:
+        if run.task not in self._tasks or self._tasks[run.task].sha256 != made.task_sha256:
             return False
         return self._loaded(run.task)[1].items() <= made.data_sha256.items()
 
-    def _load(self, name: str) -> tuple[dict[str, Item], dict[str, str]]:
-        items, hashes = self._tasks[name].load(self._data_dir)
-        return {item.id: item for item in items}, hashes
+    def _load(self, name: str) -> tuple[dict[str, Item], Mapping[str, str]]:
+        dataset = load_dataset(self._tasks[name], self._data_dir)
+        return {item.id: item for item in dataset.items}, dataset.hashes
 
     def _text(self, name: str, item_id: str) -> str:
         task, item = self._tasks[name], self._loaded(name)[0].get(item_id)
         if item is None:
             return ""
-        gold = ", ".join(task.kind.label(task.spec, item.values))
-        return "\n".join([*task.first_texts(item), *[f"Gold: {gold}"] * bool(gold)])
+        gold = ", ".join(task.kind.golds(task.spec, item.values))
+        return "\n".join([*first_texts(task, item), *[f"Gold: {gold}"] * bool(gold)])
 
 
 class DividedItems(NamedTuple):
@@ -50,7 +49,7 @@ class DividedItems(NamedTuple):
     """An item's id, its outcome under each prompt, and its text. The most divided come first."""
 
 
-def divided_items(run: Run, texts: ItemTexts) -> DividedItems | None:
+def divided_items(run: StoredRun, texts: ItemTexts) -> DividedItems | None:
     table = run.headline
     if not table.separable or len(table.prompts) < 2:
         return None

@@ -38,7 +38,7 @@ def render_site(standings: Standings, texts: ItemTexts) -> dict[str, str]:
         sections=views.sections(standings),
         overall=list(overall_scores(standings)),
         bases=bases,
-        waiting=[standings.tasks[name].spec for name, found in boards.items() if not found],
+        waiting=[standings.tasks[name] for name, found in boards.items() if not found],
     )
     files["method.html"] = templates.get_template("method.html").render(root="")
     cards = {name: task.file.card for name, task in standings.tasks.items() if task.file.card}

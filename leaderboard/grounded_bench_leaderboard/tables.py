@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from grounded_bench.stats.intervals import Interval
+from grounded_bench.stats import Interval
 from grounded_bench_leaderboard.boards import Standings
 from grounded_bench_leaderboard.comparing import Comparison
 from grounded_bench_leaderboard.formats import Table

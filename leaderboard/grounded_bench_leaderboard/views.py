@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from grounded_bench.stats.outcomes import Estimate
+from grounded_bench.stats import Estimate
 from grounded_bench_leaderboard.boards import Board, Entry, Standings
 from grounded_bench_leaderboard.models import Model
 

@@ -10,8 +10,7 @@ from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, cast
 
-from grounded_bench.backend import Backend, BackendSettings
-from grounded_bench.errors import BenchError
+from grounded_bench import Backend, BackendSettings, BenchError
 from grounded_bench.redaction import SHORTEST_KEY
 from grounded_bench.requests import (
     Choice,
@@ -124,6 +123,12 @@ class ApiBackend(Backend):
                 f"{self.name}, so it seems to serve another model under that name. Give this one a label of "
                 "its own with revision=LABEL in --model_args, or pass --no_cache."
             )
+
+    def cost_notes(self, requests: Sequence[Request]) -> Sequence[str]:
+        if not any(isinstance(request, Cloze) for request in requests):
+            return ()
+        count = sum(len(request.answers) if isinstance(request, Cloze) else 1 for request in requests)
+        return [f"A server that gives prompt log-probabilities gets about {count:,} shorter ones instead."]
 
     def arguments(self) -> dict[str, Any]:
         options = self._options.model_dump(exclude=TRANSPORT, exclude_defaults=True)

@@ -10,9 +10,15 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from grounded_bench.pictures.picture import Picture
-from grounded_bench.replies import CLOSES_REASONING, OPENS_REASONING, RETRY_FACTOR, settles, without_reasoning
+from grounded_bench import Picture
 from grounded_bench.requests import Choice, Generate, Response
+from grounded_bench.tasks.replies import (
+    CLOSES_REASONING,
+    OPENS_REASONING,
+    RETRY_FACTOR,
+    settles,
+    without_reasoning,
+)
 from grounded_bench_api.client import Client, Reply
 from grounded_bench_api.failures import Filtered, NotFound, Rejected, Unusable
 from grounded_bench_api.options import ApiOptions

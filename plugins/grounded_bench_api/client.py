@@ -13,7 +13,7 @@ from typing import Any, Generic, TypeVar
 import openai
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, wait_random_exponential
 
-from grounded_bench.errors import BenchError, first_line
+from grounded_bench import BenchError, first_line
 from grounded_bench_api.credentials import Credentials
 from grounded_bench_api.failures import RateLimited, ServerError, Unanswered, Unusable, explained, quoted
 from grounded_bench_api.options import ApiOptions

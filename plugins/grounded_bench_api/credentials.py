@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from itertools import groupby
 from urllib.parse import SplitResult, parse_qsl, quote, quote_plus, unquote, urlsplit
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 from grounded_bench.redaction import MASK, SHORTEST_KEY, without_keys
 from grounded_bench_api.options import ApiOptions
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from heapq import nsmallest
 from itertools import chain, zip_longest
 
-from grounded_bench.hashing import hash_json
-from grounded_bench.replies import first_line_of, parse
 from grounded_bench.requests import Request, Response, Similarity
+from grounded_bench.tasks.replies import first_line_of, parse
+from grounded_bench.utils import hash_json
 
 FIRST_SAMPLE, LARGEST_SAMPLE = 5, 24
 CHANGED_REQUESTS = 4

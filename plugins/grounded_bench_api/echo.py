@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import takewhile
 from typing import Any
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 from grounded_bench.requests import Cloze, Response, Sentence, before_blank, continuations, token_prefixes
 from grounded_bench_api.client import Client, Reply
 from grounded_bench_api.failures import Failed, Rejected, Unusable

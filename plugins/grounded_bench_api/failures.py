@@ -8,8 +8,8 @@ from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from typing import Any
 
-from grounded_bench.errors import BenchError
-from grounded_bench.replies import well_formed
+from grounded_bench import BenchError
+from grounded_bench.tasks.replies import well_formed
 from grounded_bench_api.credentials import Credentials
 
 LONGEST_RETRY_AFTER = 600

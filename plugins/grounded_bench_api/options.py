@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 from pydantic import Field, JsonValue, PositiveFloat, PositiveInt, field_validator
 
+from grounded_bench import Schema
 from grounded_bench.redaction import holds_key, may_be_key
-from grounded_bench.validation import Schema
 
 SECRET_NAME = re.compile(
     r"(?:\w*api[-_]?)?key|(?:access_|auth_|api_)?token|authorization|password|\w*secret", re.I

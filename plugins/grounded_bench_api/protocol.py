@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeVar
 
-from grounded_bench.replies import well_formed
+from grounded_bench.tasks.replies import well_formed
 from grounded_bench_api.failures import Unusable
 
 Body = dict[str, Any]

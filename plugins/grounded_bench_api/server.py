@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property, partial
 
-from grounded_bench.pictures.picture import Picture
+from grounded_bench import Picture
 from grounded_bench.requests import BLANK
 from grounded_bench.vectors import Embedded
 from grounded_bench_api.chat import Chat

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from grounded_bench import hookimpl
-from grounded_bench.commands.parser import Joined
+from grounded_bench.cli.parser import Joined
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from grounded_bench.backend import Backend, BackendFactory, BackendSettings
-    from grounded_bench.commands.parser import Command, Parser
+    from grounded_bench import Backend, BackendFactory, BackendSettings
+    from grounded_bench.cli.parser import Command, Parser
 
 
 def create(settings: BackendSettings) -> Backend:

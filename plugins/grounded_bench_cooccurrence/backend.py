@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.special import log_softmax
 
-from grounded_bench.backend import Backend, BackendSettings
-from grounded_bench.errors import BenchError
-from grounded_bench.hashing import hash_files
-from grounded_bench.requests import Choice, Cloze, Request, Response, Similarity, readable
-from grounded_bench.validation import Schema
+from grounded_bench import Backend, BackendSettings, BenchError, Schema
+from grounded_bench.requests import Choice, Cloze, Request, Response, Similarity
+from grounded_bench.utils import hash_files
 from grounded_bench_cooccurrence.counts import Counts, words_of
 
 SCORING_VERSION = 1
@@ -57,7 +55,7 @@ class CooccurrenceBackend(Backend):
 
 
 def _context(request: Request) -> str:
-    return request.phrase if isinstance(request, Similarity) else readable(request).replace("[SEP]", "")
+    return request.phrase if isinstance(request, Similarity) else request.readable().replace("[SEP]", "")
 
 
 def _options(request: Request) -> tuple[str, ...]:

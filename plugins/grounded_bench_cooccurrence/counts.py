@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from grounded_bench.errors import BenchError, first_line
+from grounded_bench import BenchError, first_line
 
 CHUNK = 1 << 20
 """Characters that are read at a time."""

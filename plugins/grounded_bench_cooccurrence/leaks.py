@@ -4,14 +4,11 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from grounded_bench import arguments, evaluate
-from grounded_bench.errors import BenchError
-from grounded_bench.folders import data_folder
-from grounded_bench.results.reading import Run, read_runs
-from grounded_bench.stats.outcomes import Estimate
-from grounded_bench.tasks.catalog import Catalog
-from grounded_bench.tasks.spec import BLIND
-from grounded_bench.tasks.task import Task
+from grounded_bench import BLIND, BenchError, Catalog, Task, evaluate, first_texts, load_dataset
+from grounded_bench.results import StoredRun, read_runs
+from grounded_bench.run import arguments
+from grounded_bench.stats import Estimate
+from grounded_bench.utils import data_folder
 
 KINDS = ("choice", "cloze")
 
@@ -30,7 +27,7 @@ def report(
     names = arguments.names(tasks, "tasks") if tasks else list({run.task: None for run in runs})
     chosen = {}
     for task in map(Task, catalog.resolve(names)):
-        if task.spec.kind in KINDS and next(iter(task.spec.all_metrics.values())).use == "accuracy":
+        if task.spec.kind in KINDS and next(iter(task.metrics.values())).use == "accuracy":
             chosen[task.name] = task
         else:
             yield f"Skipped {task.name}: only the accuracy of a choice or cloze task can be given away."
@@ -56,16 +53,16 @@ def report(
         yield f"The baseline gets {_shown(baseline.result)}, against a floor of {floor:.3f}."
         if baseline.result.ci95[0] <= floor:
             yield "That is not clearly better, so the items below may be right by luck."
-        for item in task.load(data_folder(data_dir))[0]:
+        for item in load_dataset(task, data_folder(data_dir)).items:
             if item.id in given:
-                text = " ".join(" | ".join(task.first_texts(item)).split())
-                yield f"  {item.id}\t{', '.join(task.kind.label(task.spec, item.values))}\t{text}"
+                text = " ".join(" | ".join(first_texts(task, item)).split())
+                yield f"  {item.id}\t{', '.join(task.kind.golds(task.spec, item.values))}\t{text}"
         for run in runs:
             if run.task == task.name:
                 yield from _split(run, baseline, given)
 
 
-def _split(run: Run, baseline: Run, given: set[str]) -> Iterator[str]:
+def _split(run: StoredRun, baseline: StoredRun, given: set[str]) -> Iterator[str]:
     ours, theirs = baseline.result.provenance, run.result.provenance
     yield f"{run.result.model}{f' ({BLIND})' * run.result.is_blind}, {run.folder.name}: {_shown(run.result)}"
     if ours.task_version != theirs.task_version or not ours.data_sha256.items() <= theirs.data_sha256.items():

@@ -5,8 +5,7 @@ from functools import cached_property
 from importlib.util import find_spec
 from typing import Any
 
-from grounded_bench.backend import BackendSettings
-from grounded_bench.errors import BenchError
+from grounded_bench import BackendSettings, BenchError
 from grounded_bench.requests import BLANK, Request, Response, Similarity
 from grounded_bench.vectors import Embedded, PhraseError, cosines
 from grounded_bench_hf.backend import HFBackend

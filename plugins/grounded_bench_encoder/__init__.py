@@ -9,7 +9,7 @@ from grounded_bench import hookimpl
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from grounded_bench.backend import Backend, BackendFactory, BackendSettings
+    from grounded_bench import Backend, BackendFactory, BackendSettings
 
 
 def create(settings: BackendSettings) -> Backend:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from grounded_bench.backend import Backend
+from grounded_bench import Backend
 from grounded_bench_hf.backend import LIBRARIES, PICTURE_LIBRARIES, HFBackend
 from grounded_bench_hf.options import Options, only
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from torch import Tensor
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 from grounded_bench.requests import Choice, Request, RequestError, Response, Sentence, by_picture
 from grounded_bench_encoder.flava import EncoderText, MaskedText
 from grounded_bench_encoder.towers import Towers

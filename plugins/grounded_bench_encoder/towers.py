@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from grounded_bench.pictures.picture import Picture
+from grounded_bench import Picture
 from grounded_bench_hf.families.base import Family
 
 REMEMBERED_CAPTIONS = 8192

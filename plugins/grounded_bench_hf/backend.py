@@ -9,11 +9,12 @@ from functools import cached_property
 from importlib.metadata import PackageNotFoundError, version
 from typing import TYPE_CHECKING, Any
 
-from grounded_bench.backend import Backend, BackendSettings
-from grounded_bench.hashing import remembered
+from grounded_bench import Backend, BackendSettings
 from grounded_bench.requests import Choice, Cloze, Generate, Infill, Request, Response, Sentence, Similarity
+from grounded_bench.utils import remembered
 from grounded_bench_hf.checkpoint import Checkpoint, find_checkpoint
 from grounded_bench_hf.options import Options
+from grounded_bench_hf.requests import TunedInfill
 from grounded_bench_hf.vocabulary import unwritable
 
 if TYPE_CHECKING:
@@ -50,7 +51,7 @@ def deciding_settings(settings: BackendSettings, dtype: str) -> dict[str, Any]:
 
 
 class HFBackend(Backend):
-    serves: tuple[type, ...] = (Choice, Cloze, Generate, Infill, Sentence, Similarity)
+    serves: tuple[type[Request], ...] = (Choice, Cloze, Generate, Infill, Sentence, Similarity, TunedInfill)
     libraries: tuple[str, ...] = LIBRARIES
 
     def __init__(self, settings: BackendSettings) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from grounded_bench.errors import BenchError, first_line
+from grounded_bench import BenchError, first_line
 
 ANSWER = "\ufdd2"
 THINKING = re.compile(r"<((?:\w+:)?(?:think\w*|thoughts?|reasoning))>|\[(THINK)\]")

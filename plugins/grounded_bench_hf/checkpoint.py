@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from grounded_bench.errors import BenchError, first_line
-from grounded_bench.hashing import hash_files
+from grounded_bench import BenchError, first_line
+from grounded_bench.utils import hash_files
 
 FOREIGN_NAMES = re.compile(r"checkpoint-\d+|global_step\d+|runs|logs|wandb|__pycache__")
 FOREIGN_MARKS = ("results.json", "responses.sqlite", "trainer_state.json", "pyvenv.cfg")

@@ -15,9 +15,9 @@ from typing import Any
 
 import torch.distributed as dist
 
-from grounded_bench import launcher
-from grounded_bench.errors import BenchError, first_line
-from grounded_bench.requests import Infill, Request, Response, Similarity, by_picture
+from grounded_bench import BenchError, first_line
+from grounded_bench.requests import Request, Response, by_picture
+from grounded_bench.utils import launcher
 
 SHARE = 256
 """Requests per process and round. A round's responses are cached together."""
@@ -126,13 +126,13 @@ def _work(
 
 
 def _units(requests: Sequence[Request]) -> list[tuple[int, list[Request]]]:
-    """What may not be split, with its weight: all requests about a picture, or after a lesson.
+    """What may not be split, with its weight: all requests about a picture, or after one fine-tuning.
 
     Texts are in prefix order.
     """
     groups: dict[object, list[Request]] = {}
     for each in requests:
-        groups.setdefault(each.picture or getattr(each, "lesson", None), []).append(each)
+        groups.setdefault(each.picture or getattr(each, "tuning", None), []).append(each)
     texts = sorted(groups.pop(None, []), key=lambda request: request.text.casefold())
     return [(PICTURE_WEIGHT + len(group), group) for group in groups.values()] + [
         (1, [text]) for text in texts
@@ -152,9 +152,5 @@ def _divided(units: Sequence[tuple[int, list[Request]]], count: int) -> list[lis
 def _portable(share: Sequence[Request]) -> list[Request]:
     """The same requests, with each picture's bytes in place of a way to read its file."""
     loaded = {each: replace(each, read=partial(bytes, each.read())) for each in by_picture(share) if each}
-    return [
-        replace(each, picture=loaded[each.picture])
-        if not isinstance(each, Infill | Similarity) and each.picture
-        else each
-        for each in share
-    ]
+    requests: Sequence[Any] = share  # Each is a dataclass.
+    return [replace(r, picture=loaded[r.picture]) if r.picture else r for r in requests]

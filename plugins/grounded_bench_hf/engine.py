@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from grounded_bench.backend import BackendSettings
-from grounded_bench.requests import Choice, Generate, Lesson, Request, Response, Similarity
+from grounded_bench import BackendSettings
+from grounded_bench.requests import Choice, Generate, Request, Response, Similarity
 from grounded_bench.vectors import Embedded, cosines
 from grounded_bench_hf import loading
 from grounded_bench_hf.checkpoint import Checkpoint
@@ -18,8 +18,9 @@ from grounded_bench_hf.memory import fitted
 from grounded_bench_hf.options import Options
 from grounded_bench_hf.probes import Probe
 from grounded_bench_hf.representations import embed
+from grounded_bench_hf.requests import FineTuning
 from grounded_bench_hf.scorer import Scorer
-from grounded_bench_hf.tuning import taught
+from grounded_bench_hf.tuning import fine_tuned
 from grounded_bench_hf.vocabulary import noting_unknown_carriers
 
 WINDOW = 4096
@@ -75,17 +76,17 @@ class Engine:
         for batch in cosines(requests, self._embed, "hidden_state_cosine"):
             yield noting_unknown_carriers(self.family.tokenizer, batch)
         replied: list[Asked] = []
-        by_lesson: dict[Lesson | None, list[Request]] = {}
+        by_tuning: dict[FineTuning | None, list[Request]] = {}
         for each in sorted(requests, key=lambda request: request.text.casefold()):  # Keeps prefixes together.
             if isinstance(each, Generate) or (isinstance(each, Choice) and self.options.method == "generate"):
                 replied.append(each)
             elif not isinstance(each, Similarity):
-                by_lesson.setdefault(getattr(each, "lesson", None), []).append(each)
+                by_tuning.setdefault(getattr(each, "tuning", None), []).append(each)
         for start in range(0, len(replied), WINDOW):
             window = replied[start : start + WINDOW]
             yield from generate(window, self.family, self.scorer, self.options.max_new_tokens, self.facts)
-        for lesson, group in by_lesson.items():
-            family, scorer = self._after(lesson) if lesson else (self.family, self.scorer)
+        for tuning, group in by_tuning.items():
+            family, scorer = self._after(tuning) if tuning else (self.family, self.scorer)
             for start in range(0, len(group), WINDOW):
                 yield from self._score(group[start : start + WINDOW], family, scorer)
 
@@ -93,8 +94,8 @@ class Engine:
         work = partial(embed, self.family, self.scorer, self.facts, carrier, phrases)
         return fitted(work, self.scorer.shrink)
 
-    def _after(self, lesson: Lesson) -> tuple[Family, Scorer]:
-        model, family = fitted(partial(taught, self.scorer.forward.model, self.family, lesson))
+    def _after(self, tuning: FineTuning) -> tuple[Family, Scorer]:
+        model, family = fitted(partial(fine_tuned, self.scorer.forward.model, self.family, tuning))
         return family, Scorer(Forward(model), family.name, self.options, self.batch_size)
 
     def _score(

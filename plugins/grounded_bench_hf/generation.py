@@ -8,8 +8,8 @@ import torch
 from torch import Tensor
 from transformers import GenerationConfig
 
-from grounded_bench.replies import RETRY_FACTOR, settles
 from grounded_bench.requests import Choice, Generate, Request, Response
+from grounded_bench.tasks.replies import RETRY_FACTOR, settles
 from grounded_bench_hf.batching import Batch
 from grounded_bench_hf.families.base import Family
 from grounded_bench_hf.forward import lay_out

@@ -9,9 +9,8 @@ import torch
 import transformers
 from transformers.utils import logging
 
-from grounded_bench import launcher
-from grounded_bench.backend import BackendSettings
-from grounded_bench.errors import BenchError, first_line
+from grounded_bench import BackendSettings, BenchError, first_line
+from grounded_bench.utils import launcher
 from grounded_bench_hf.checkpoint import Checkpoint
 from grounded_bench_hf.cpu import use_fast_kernels
 from grounded_bench_hf.memory import ADVICE, is_out_of_memory

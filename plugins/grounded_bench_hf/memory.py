@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import torch
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 
 ADVICE = "Try dtype=bfloat16 or, where the backend takes it, device_map=auto in --model_args."
 _Done = TypeVar("_Done")

@@ -5,8 +5,7 @@ from typing import Any, Literal
 
 from pydantic import PositiveInt
 
-from grounded_bench.errors import BenchError, unknown
-from grounded_bench.validation import Schema
+from grounded_bench import BenchError, Schema, unknown
 
 
 class Options(Schema):

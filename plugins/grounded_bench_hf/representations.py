@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import torch
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 from grounded_bench.requests import BLANK
 from grounded_bench.vectors import Embedded, PhraseError
 from grounded_bench_hf.families.base import Family

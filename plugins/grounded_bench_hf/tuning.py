@@ -1,4 +1,4 @@
-"""Teaching a lesson to a copy of a masked model, by the method of Wilson, Petty & Frank (2023)."""
+"""Teaching new words to a copy of a masked model, by the method of Wilson, Petty & Frank (2023)."""
 
 import copy
 import re
@@ -9,38 +9,38 @@ import torch
 from tokenizers import AddedToken
 from torch import Tensor, nn
 
-from grounded_bench.errors import BenchError
-from grounded_bench.requests import Lesson
+from grounded_bench import BenchError
 from grounded_bench_hf.families.base import Family
 from grounded_bench_hf.probes import Tokens
+from grounded_bench_hf.requests import FineTuning
 
 ANCHOR_TOKENS = 768
 """The most tokens of anchor sentences in one pass."""
 
 
-def taught(original: Any, family: Family, lesson: Lesson) -> tuple[Any, Family]:
+def fine_tuned(original: Any, family: Family, tuning: FineTuning) -> tuple[Any, Family]:
     """The tuned copy and its tokenizer. The original, and torch's random state, are left as they were."""
     tokenizer = copy.deepcopy(family.tokenizer)
-    if known := [word for word in lesson.new_words if len(tokenizer.tokenize(f" {word}")) == 1]:
+    if known := [word for word in tuning.new_words if len(tokenizer.tokenize(f" {word}")) == 1]:
         raise BenchError(f"{known[0]!r} is not new to this model.")
-    tokenizer.add_tokens([AddedToken(word, single_word=True, lstrip=True) for word in lesson.new_words])
+    tokenizer.add_tokens([AddedToken(word, single_word=True, lstrip=True) for word in tuning.new_words])
     learner = type(family)(family.config, tokenizer, family.options)
-    model = copy.deepcopy(original).float().requires_grad_(lesson.all_weights)
+    model = copy.deepcopy(original).float().requires_grad_(tuning.all_weights)
     with torch.random.fork_rng():
-        torch.manual_seed(lesson.seed)
-        new = _NewWords(model, [ids[0] for ids in learner.tokenize(lesson.new_words)])
-        weights = [*new.parameters(), *(model.parameters() if lesson.all_weights else ())]
-        optimizer = torch.optim.AdamW(weights, lesson.rate, weight_decay=0, fused=True)
-        inputs, targets = _masked(learner, lesson)
-        anchor = [family.fitting(each) for each in family.tokenize(lesson.anchor or [""], special=True)]
+        torch.manual_seed(tuning.seed)
+        new = _NewWords(model, [ids[0] for ids in learner.tokenize(tuning.new_words)])
+        weights = [*new.parameters(), *(model.parameters() if tuning.all_weights else ())]
+        optimizer = torch.optim.AdamW(weights, tuning.rate, weight_decay=0, fused=True)
+        inputs, targets = _masked(learner, tuning)
+        anchor = [family.fitting(each) for each in family.tokenize(tuning.anchor or [""], special=True)]
         model.train()
-        for _ in range(lesson.steps):
+        for _ in range(tuning.steps):
             optimizer.zero_grad()
             scores = _log_probabilities(model, inputs)
             (-scores[targets[:, 0].to(scores.device), targets[:, 1].to(scores.device)].mean()).backward()
-            drawn = [anchor[n] for n in torch.randperm(len(lesson.anchor))[: lesson.anchor_batch].tolist()]
+            drawn = [anchor[n] for n in torch.randperm(len(tuning.anchor))[: tuning.anchor_batch].tolist()]
             for part in _parts(drawn):
-                (_divergence(original, model, part, new.first) * lesson.anchor_weight / len(drawn)).backward()
+                (_divergence(original, model, part, new.first) * tuning.anchor_weight / len(drawn)).backward()
             optimizer.step()
     return model.requires_grad_(False).eval(), learner
 
@@ -75,14 +75,14 @@ class _NewWords(nn.Module):
         return torch.cat([logits[..., : self.first], args[0] @ self.written.T], dim=-1)
 
 
-def _masked(family: Family, lesson: Lesson) -> tuple[list[Tokens], Tensor]:
+def _masked(family: Family, tuning: FineTuning) -> tuple[list[Tokens], Tensor]:
     """The distinct masked sentences, and the cell and true token of every token of every sentence."""
-    hidden = re.compile(rf"\b(?:{'|'.join(map(re.escape, lesson.masked_words))})\b")
-    encoded = family.tokenizer(list(lesson.sentences), return_offsets_mapping=True)
+    hidden = re.compile(rf"\b(?:{'|'.join(map(re.escape, tuning.masked_words))})\b")
+    encoded = family.tokenizer(list(tuning.sentences), return_offsets_mapping=True)
     starts: dict[Tokens, int] = {}
     targets, used = [], 0
     for text, ids, spans in zip(
-        lesson.sentences, encoded["input_ids"], encoded["offset_mapping"], strict=True
+        tuning.sentences, encoded["input_ids"], encoded["offset_mapping"], strict=True
     ):
         words = [found.span() for found in hidden.finditer(text)]
         covered = [any(last > start and first < end for start, end in words) for first, last in spans]

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from grounded_bench.pictures.picture import Picture
-from grounded_bench.replies import first_line_of
+from grounded_bench import Picture
 from grounded_bench.requests import BLANK, Request, Response
+from grounded_bench.tasks.replies import first_line_of
 
 
 def _ids(tokenizer: Any, texts: Sequence[str]) -> list[list[int]]:

@@ -5,7 +5,7 @@ from typing import Any, cast
 
 from transformers.models.auto.modeling_auto import MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING_NAMES
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 from grounded_bench.requests import Request, Response, by_picture
 from grounded_bench_hf.engine import Engine
 from grounded_bench_hf.families.base import Family

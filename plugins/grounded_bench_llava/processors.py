@@ -6,7 +6,7 @@ from typing import Any
 
 from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
 
-from grounded_bench.errors import BenchError, unknown
+from grounded_bench import BenchError, unknown
 from grounded_bench_hf import loading
 from grounded_bench_hf.checkpoint import Checkpoint
 from grounded_bench_hf.options import Options

@@ -9,8 +9,7 @@ import torch
 from torch import Tensor
 from transformers import BatchFeature
 
-from grounded_bench.errors import BenchError, first_line
-from grounded_bench.pictures.picture import Picture
+from grounded_bench import BenchError, Picture, first_line
 from grounded_bench_hf.probes import Tokens
 
 

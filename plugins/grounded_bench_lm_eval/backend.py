@@ -8,8 +8,7 @@ from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from grounded_bench.backend import Backend, BackendSettings
-from grounded_bench.errors import BenchError
+from grounded_bench import Backend, BackendSettings, BenchError
 from grounded_bench.requests import Request, Response
 from grounded_bench_hf.backend import LIBRARIES, SCORING_VERSION, deciding_settings, installed
 from grounded_bench_hf.checkpoint import Checkpoint, find_checkpoint

@@ -17,10 +17,9 @@ from lm_eval.api.registry import get_model, model_registry
 from lm_eval.utils import handle_arg_string
 from transformers import PreTrainedModel
 
-from grounded_bench import launcher
-from grounded_bench.backend import BackendSettings
-from grounded_bench.errors import BenchError, first_line, unknown
+from grounded_bench import BackendSettings, BenchError, first_line, unknown
 from grounded_bench.requests import Request, RequestError, Response
+from grounded_bench.utils import launcher
 from grounded_bench_hf import loading
 from grounded_bench_hf.architectures import rope_thresholds
 from grounded_bench_hf.checkpoint import Checkpoint

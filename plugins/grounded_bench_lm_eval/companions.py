@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grounded_bench.errors import BenchError, first_line
-from grounded_bench.hashing import hash_file
+from grounded_bench import BenchError, first_line
+from grounded_bench.utils import hash_file
 from grounded_bench_hf.checkpoint import hash_folder
 
 KEYS = ("peft", "delta", "lora_local_path", "tokenizer")

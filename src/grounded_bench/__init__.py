@@ -1,20 +1,9 @@
-"""grounded-bench: what language and vision-language models know about the world."""
+"""grounded-bench: what language and vision-language models know about the world.
 
-from typing import TYPE_CHECKING
+`__init__.pyi` lists the names that this module exports, and docs/plugins.md describes them. Each is imported
+on first use, so that `list` and `--help` do not pay for the statistics libraries.
+"""
 
-from grounded_bench.errors import BenchError
-from grounded_bench.hookspecs import hookimpl
+import lazy_loader
 
-if TYPE_CHECKING:
-    from grounded_bench.run import evaluate
-
-__all__ = ["BenchError", "evaluate", "hookimpl"]
-
-
-def __getattr__(name: str) -> object:
-    # Imported late, so that `list` and `--help` do not pay for the statistics libraries.
-    if name == "evaluate":
-        from grounded_bench.run import evaluate
-
-        return evaluate
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -29,7 +29,7 @@ class Backend(ABC):
     """The model's name, as the user would know it."""
     sees: bool = False
     """Whether it takes pictures. One that does not is never sent any."""
-    serves: tuple[type, ...] = (Choice, Cloze, Sentence)
+    serves: tuple[type[Request], ...] = (Choice, Cloze, Sentence)
     """The types of request that it knows. It is never sent another."""
 
     @abstractmethod
@@ -81,6 +81,10 @@ class Backend(ABC):
     def for_task(self, requests: Sequence[Request]) -> "Backend":
         """The backend that will answer one task's requests, for one whose method depends on them."""
         return self
+
+    def cost_notes(self, requests: Sequence[Request]) -> Sequence[str]:
+        """For `--dry_run`: sentences on what a task's requests would cost, beyond the core's counts."""
+        return ()
 
     def assist(self) -> None:  # noqa: B027
         """Under a launcher, every process but the first runs only this. By default, they stay idle."""

@@ -1,11 +1,13 @@
 """The hooks through which every plugin, built in or not, adds to the suite.
 
-Each is called only when its kind of thing is needed, so a plugin can put slow imports inside it.
+Each is called only when its kind of thing is needed, so a plugin can put slow imports inside it. A loader,
+metric or kind may be given as "module:name". It is then imported only for a task that uses it, so that its
+failure stops no other.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pluggy
 
@@ -14,10 +16,10 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from grounded_bench.backend import BackendFactory
-    from grounded_bench.commands.parser import Command
+    from grounded_bench.cli.parser import Command
     from grounded_bench.data.tables import Loader
     from grounded_bench.stats.grid import Metric
-    from grounded_bench.tasks.kinds import Kind
+    from grounded_bench.tasks.kind import Kind
 
 hookspec = pluggy.HookspecMarker("grounded_bench")
 hookimpl = pluggy.HookimplMarker("grounded_bench")
@@ -34,17 +36,17 @@ def register_backends(register: Callable[[str, BackendFactory], None]) -> None:
 
 
 @hookspec
-def register_loaders(register: Callable[[str, Loader], None]) -> None:
+def register_loaders(register: Callable[[str, Loader | str], None]) -> None:
     """Call `register(name, loader)` for data that is not already a table with a row per item."""
 
 
 @hookspec
-def register_metrics(register: Callable[[str, Metric], None]) -> None:
+def register_metrics(register: Callable[[str, Metric | str], None]) -> None:
     """Call `register(name, metric)` for each metric that task files may `use`."""
 
 
 @hookspec
-def register_kinds(register: Callable[[str, Kind], None]) -> None:
+def register_kinds(register: Callable[[str, Kind[Any] | str], None]) -> None:
     """Call `register(name, kind)` for each new way of turning an item and a prompt into requests."""
 
 

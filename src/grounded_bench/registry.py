@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+import pkgutil
 from functools import cache
 from importlib.metadata import entry_points
 from typing import TYPE_CHECKING, Any
@@ -16,10 +17,10 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from grounded_bench.backend import BackendFactory
-    from grounded_bench.commands.parser import Command
+    from grounded_bench.cli.parser import Command
     from grounded_bench.data.tables import Loader
     from grounded_bench.stats.grid import Metric
-    from grounded_bench.tasks.kinds import Kind
+    from grounded_bench.tasks.kind import Kind
 
 
 @cache
@@ -85,16 +86,27 @@ def metric(name: str) -> Metric:
     return found
 
 
-def kind(name: str) -> Kind:
-    found: Kind = _find("kind", name)
-    return found
+def kind(name: str) -> Kind[Any]:
+    found = _find("kind", name)
+    instance: Kind[Any] = found() if isinstance(found, type) else found
+    return instance
+
+
+def kind_names() -> list[str]:
+    return list(_collect("kind"))
 
 
 def _find(what: str, name: str) -> Any:
     offered = _collect(what)
     if name not in offered:
         raise unknown(what, name, offered)
-    return offered[name]
+    if not isinstance(place := offered[name], str):
+        return place
+    try:
+        return pkgutil.resolve_name(place)
+    except (Exception, SystemExit) as error:
+        cause = f"{type(error).__name__}: {first_line(error)}"
+        raise BenchError(f"The {what} {name!r} ({place}) cannot be imported: {cause}") from None
 
 
 def _collect(what: str) -> dict[str, Any]:

@@ -1,15 +1,18 @@
 """What a task asks of a model, and what comes back. Tasks and backends share nothing else."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field
 from itertools import takewhile
+from typing import TYPE_CHECKING, ClassVar, TypeVar
 
 from grounded_bench.errors import BenchError
-from grounded_bench.hashing import hash_json
-from grounded_bench.pictures.picture import Picture
+
+if TYPE_CHECKING:
+    from grounded_bench.data.pictures.picture import Picture
 
 # Unicode reserves these code points for a program's internal use, and items that hold one are refused.
 BLANK = "\ufdd0"
@@ -19,94 +22,6 @@ MARKERS = re.compile("[\ufdd0-\ufdef]")
 NOTHING_BEFORE = "nothing comes before the blank, so a causal model has nothing to go on."
 UNSPACED_SCRIPTS = ("THAI ", "LAO ", "KHMER ", "MYANMAR ", "TIBETAN ", "TAI ", "JAVANESE ", "BALINESE ")
 """Those besides Chinese and Japanese that put no space between words, as their characters' names begin."""
-
-
-@dataclass(frozen=True, slots=True)
-class Choice:
-    """Score each answer as the reply to `text`."""
-
-    text: str
-    answers: tuple[str, ...]
-    picture: Picture | None = None
-    statements: tuple[str, ...] = ()
-    """For models that match captions and take no questions: what each answer claims, as a sentence."""
-
-
-@dataclass(frozen=True, slots=True)
-class Cloze:
-    """Score each answer in place of the one BLANK in `text`.
-
-    SEPARATOR stands for the model's separator token, and is dropped for a model that has none.
-    """
-
-    text: str
-    answers: tuple[str, ...]
-    picture: Picture | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Sentence:
-    """Score the whole of `text`."""
-
-    text: str
-    picture: Picture | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Generate:
-    """Reply to `text` greedily, with one line. It may be cut off after `max_characters`."""
-
-    text: str
-    max_characters: int
-    picture: Picture | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Similarity:
-    """Score how alike `phrase` is to each of `others`, with each standing at the BLANK in `text`."""
-
-    text: str
-    phrase: str
-    others: tuple[str, ...]
-    picture: None = None
-
-
-@dataclass(frozen=True)
-class Lesson:
-    """New words, and sentences that teach them to a copy of the model, in one batch a step."""
-
-    new_words: tuple[str, ...]
-    sentences: tuple[str, ...]
-    masked_words: tuple[str, ...]
-    steps: int
-    rate: float
-    seed: int = 0
-    all_weights: bool = False
-    """Otherwise only the new words' embeddings change."""
-    anchor: tuple[str, ...] = ()
-    """Sentences on which the model's KL divergence from its old self is added to the loss."""
-    anchor_weight: float = 0
-    anchor_batch: int = 0
-
-    @cached_property
-    def sha256(self) -> str:
-        return hash_json(asdict(self))
-
-    def __hash__(self) -> int:
-        return hash(self.sha256)
-
-
-@dataclass(frozen=True, slots=True)
-class Infill:
-    """Score each answer at the BLANK, given the text on both sides. HIDDEN stands for a masked word."""
-
-    text: str
-    answers: tuple[str, ...]
-    lesson: Lesson | None = None
-    picture: None = None
-
-
-Request = Choice | Cloze | Sentence | Generate | Similarity | Infill
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,6 +53,87 @@ class Response:
     """Set only where the request holds tokens that the model does not know: its text as the model read it."""
 
 
+class Request:
+    """The base of every request. A subclass is a frozen dataclass, whose name and fields key the cache.
+
+    A field holds JSON values, or something with a `sha256`. One at its default is left out of the key, so
+    that a type can gain a field and keep its cached responses.
+    """
+
+    __slots__ = ()
+    response_type: ClassVar[type[Response]] = Response
+    """A subclass of `Response` may add fields, which are cached with it."""
+    text: str
+    picture: Picture | None = None
+
+    def readable(self) -> str:
+        """The text, with its markers spelled out for a person."""
+        return self.text.replace(BLANK, "___").replace(SEPARATOR, "[SEP]").replace(HIDDEN, "[MASK]")
+
+
+_Request = TypeVar("_Request", bound=Request)
+
+
+@dataclass(frozen=True, slots=True)
+class Choice(Request):
+    """Score each answer as the reply to `text`."""
+
+    text: str
+    answers: tuple[str, ...]
+    picture: Picture | None = None
+    statements: tuple[str, ...] = ()
+    """For models that match captions and take no questions: what each answer claims, as a sentence."""
+
+
+@dataclass(frozen=True, slots=True)
+class Cloze(Request):
+    """Score each answer in place of the one BLANK in `text`.
+
+    SEPARATOR stands for the model's separator token, and is dropped for a model that has none.
+    """
+
+    text: str
+    answers: tuple[str, ...]
+    picture: Picture | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Sentence(Request):
+    """Score the whole of `text`."""
+
+    text: str
+    picture: Picture | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Generate(Request):
+    """Reply to `text` greedily, with one line. It may be cut off after `max_characters`."""
+
+    text: str
+    max_characters: int
+    picture: Picture | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Similarity(Request):
+    """Score how alike `phrase` is to each of `others`, with each standing at the BLANK in `text`."""
+
+    text: str
+    phrase: str
+    others: tuple[str, ...]
+
+    def readable(self) -> str:
+        return self.text.replace(BLANK, self.phrase)
+
+
+@dataclass(frozen=True, slots=True)
+class Infill(Request):
+    """Score each answer at the BLANK, given the text on both sides. HIDDEN stands for a masked word."""
+
+    text: str
+    answers: tuple[str, ...]
+
+
 class RequestError(BenchError):
     """A request that cannot be answered. The run adds the name of the item that it came from."""
 
@@ -147,12 +143,6 @@ class RequestError(BenchError):
 
     def __reduce__(self) -> tuple[type, tuple[Request, str]]:
         return type(self), (self.request, str(self))
-
-
-def readable(request: Request) -> str:
-    """A request's text, with its markers spelled out for a person."""
-    blank = request.phrase if isinstance(request, Similarity) else "___"
-    return request.text.replace(BLANK, blank).replace(SEPARATOR, "[SEP]").replace(HIDDEN, "[MASK]")
 
 
 def without_separators(text: str) -> str:
@@ -236,8 +226,8 @@ def before_blank(request: Cloze) -> str:
     return before
 
 
-def by_picture(requests: Iterable[Request]) -> dict[Picture | None, list[Request]]:
-    groups: dict[Picture | None, list[Request]] = {}
+def by_picture(requests: Iterable[_Request]) -> dict[Picture | None, list[_Request]]:
+    groups: dict[Picture | None, list[_Request]] = {}
     for request in requests:
         groups.setdefault(request.picture, []).append(request)
     return groups

@@ -1,4 +1,4 @@
-# What the two experiments share. Each prompt is the seed of one tuning run.
+# What the two experiments share. Each seed is one tuning run.
 groups: [linguistic, all]
 source: https://github.com/clay-lab/structural-alternations
 licence: none stated
@@ -6,4 +6,4 @@ citation: >-
   Wilson, Petty & Frank (2023). How Abstract Is Linguistic Generalization in Large Language Models?
   Experiments with Argument Structure. TACL 11. arXiv:2311.04900.
 cluster: structure
-prompts: {seed_1: 1, seed_2: 2, seed_3: 3, seed_4: 4, seed_5: 5}
+seeds: [1, 2, 3, 4, 5]

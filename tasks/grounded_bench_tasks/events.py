@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from grounded_bench.data.tables import Row, read_table
+from grounded_bench import Row, read_table
 
 REVERSALS = {"AI": "impossible", "AAN": "unlikely"}
 CONCRETE_FROM = 4.0

@@ -1,4 +1,4 @@
-"""Wilson, Petty & Frank's two experiments. Each item carries the lesson that it tests."""
+"""Wilson, Petty & Frank's two experiments. Each item carries the fine-tuning that it tests."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,19 +9,27 @@ from pathlib import Path
 
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat
 
-from grounded_bench.data.rows import read_text
-from grounded_bench.data.tables import Row, read_table
-from grounded_bench.errors import BenchError, unknown
-from grounded_bench.requests import BLANK, HIDDEN, Infill, Lesson
-from grounded_bench.tasks.files import read_yaml
-from grounded_bench.tasks.kinds import Kind, Question, View
-from grounded_bench.tasks.spec import TaskSpec
-from grounded_bench.validation import Schema
+from grounded_bench import (
+    BenchError,
+    Kind,
+    Question,
+    Row,
+    Schema,
+    TaskSpec,
+    Variant,
+    View,
+    read_table,
+    read_text,
+    read_yaml,
+    unknown,
+)
+from grounded_bench.requests import BLANK, HIDDEN
+from grounded_bench_hf.requests import FineTuning, TunedInfill
 
 NOUNS, VERB = ("thax", "gorx"), "blorked"
 SUBJECT, OBJECT = "[subj]", "[obj]"
 OTHER_FRAMES = re.compile(r"embedded clause|-P ")
-"""Structures in which the verb takes a clause or a preposition, which no lesson shows."""
+"""Structures in which the verb takes a clause or a preposition, which no tuning sentence shows."""
 
 
 class _Training(Schema):
@@ -57,12 +65,14 @@ def load_nouns(files: Sequence[Path], **parameters: str) -> Iterator[Row]:
     for sentences, columns, *tunings in (files[:4], files[4:]):
         for tuning in map(read_yaml, tunings):
             taught = tuning["reference_sentence_type"]
-            lesson = Lesson(NOUNS, tuple(map(_lowered, tuning["data"])), NOUNS, training.steps, training.rate)
+            setup = FineTuning(
+                NOUNS, tuple(map(_lowered, tuning["data"])), NOUNS, training.steps, training.rate
+            )
             for number, structure, text, origin in _tests(sentences, columns):
                 values = {
                     "id": f"{taught.removesuffix(' active').replace(' ', '-')}-{number}",
                     "sentence": text,
-                    "lesson": lesson,
+                    "tuning_setup": setup,
                     "tuning": taught.removesuffix(" active"),
                     "structure": re.sub("^(spray|load) ", "", structure),
                     "tested": "taught" if structure == taught else "other",
@@ -78,7 +88,7 @@ def load_verb(files: Sequence[Path], *, corpus: str, nouns: str, **parameters: s
     if nouns not in sets:
         raise unknown("set of nouns", nouns, sets)
     subjects, objects = sets[nouns][SUBJECT], sets[nouns][OBJECT]
-    lesson = Lesson(
+    setup = FineTuning(
         new_words=(VERB,),
         sentences=tuple(
             _lowered(frame).replace(SUBJECT, first).replace(OBJECT, second)
@@ -99,7 +109,7 @@ def load_verb(files: Sequence[Path], *, corpus: str, nouns: str, **parameters: s
                 values = {
                     "id": f"{number}-{role.strip('[]')}{sets[nouns][role].index(noun) + 1}",
                     "sentence": text,
-                    "lesson": lesson,
+                    "tuning_setup": setup,
                     "noun": noun,
                     "role": role,
                     "verb": "masked",
@@ -133,40 +143,48 @@ def _anchor(corpus: str) -> tuple[str, ...]:
 
 
 @cache
-def _seeded(lesson: Lesson, seed: str) -> Lesson:
-    if not seed.isdecimal():
-        raise BenchError("each prompt of this task is a seed, and so a whole number.")
-    return replace(lesson, seed=int(seed))
+def _seeded(setup: FineTuning, seed: int) -> FineTuning:
+    return replace(setup, seed=seed)
 
 
-class NovelNouns(Kind):
+class NovelNounsKind(Kind[TaskSpec]):
     """With both nouns masked, does the expected one beat the other in each slot?"""
 
-    columns = frozenset({"sentence", "lesson"})
-    questions = NOUNS
+    columns = frozenset({"sentence", "tuning_setup"})
+    variant_type = "seed"
     pictures = (0,)
 
-    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
+    def questions(self, spec: TaskSpec) -> Sequence[str]:
+        return NOUNS
+
+    def ask(self, spec: TaskSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
         text = re.sub(
             "|".join(NOUNS), lambda noun: BLANK if noun[0] == question else HIDDEN, view.values["sentence"]
         )
-        return [Question((Infill(text, NOUNS, _seeded(view.values["lesson"], template)),), NOUNS, question)]
+        return [
+            Question(
+                (TunedInfill(text, NOUNS, _seeded(view.values["tuning_setup"], variant.seed)),),
+                NOUNS,
+                question,
+            )
+        ]
 
 
-class NovelVerb(Kind):
+class NovelVerbKind(Kind[TaskSpec]):
     """With both slots masked, is a noun likelier in its own than in the other?"""
 
-    columns = frozenset({"sentence", "lesson", "noun", "role", "verb"})
+    columns = frozenset({"sentence", "tuning_setup", "noun", "role", "verb"})
+    variant_type = "seed"
     pictures = (0,)
 
-    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
+    def ask(self, spec: TaskSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
         values, slots = view.values, (SUBJECT, OBJECT)
         text = values["sentence"] if values["verb"] == "shown" else values["sentence"].replace(VERB, HIDDEN)
         requests = tuple(
-            Infill(
+            TunedInfill(
                 text.replace(slot, BLANK).replace(other, HIDDEN),
                 (values["noun"],),
-                _seeded(values["lesson"], template),
+                _seeded(values["tuning_setup"], variant.seed),
             )
             for slot, other in (slots, slots[::-1])
         )

@@ -5,8 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from grounded_bench.data.rows import read_text
-from grounded_bench.data.tables import Row
+from grounded_bench import Row, read_text
 
 
 def _lines(path: Path) -> Iterator[tuple[list[str], str]]:

@@ -8,7 +8,7 @@ from transformers.models.auto.modeling_auto import (
     MODEL_FOR_MASKED_LM_MAPPING_NAMES,
 )
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 from grounded_bench_hf.families.base import Family
 from grounded_bench_hf.families.causal import Causal
 from grounded_bench_hf.families.masked import Masked

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 from grounded_bench.requests import NOTHING_BEFORE, Choice, Infill, Request, before_answer, continuations
 from grounded_bench_hf.architectures import rope_thresholds
 from grounded_bench_hf.chat import chat_context

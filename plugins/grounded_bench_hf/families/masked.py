@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 from grounded_bench.requests import Choice, Generate, Request, before_answer, is_unspaced
 from grounded_bench_hf.families.base import NO_OFFSETS, Family
 from grounded_bench_hf.probes import Encoded, Input, Probe, Tokens, shared_length

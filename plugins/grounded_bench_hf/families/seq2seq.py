@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from grounded_bench.errors import BenchError
+from grounded_bench import BenchError
 from grounded_bench.requests import HIDDEN, Choice, Cloze, Infill, Request, Sentence, whole_words
 from grounded_bench_hf.chat import chat_context
 from grounded_bench_hf.families.base import Family
 from grounded_bench_hf.probes import Encoded, Tokens
+from grounded_bench_hf.requests import TunedInfill
 
 SENTINEL = "<extra_id_0>"
 NO_SENTENCES = "an encoder-decoder model defines no probability for a sentence."
@@ -20,7 +21,7 @@ class Seq2Seq(Family):
     def refusal(self, request: Request) -> str | None:
         if isinstance(request, Sentence):
             return NO_SENTENCES
-        if isinstance(request, Infill) and (request.lesson or HIDDEN in request.text):
+        if isinstance(request, TunedInfill) or (isinstance(request, Infill) and HIDDEN in request.text):
             return "this task needs a masked model."
         if isinstance(request, Cloze | Infill) and self._sentinel is None:
             return f"this encoder-decoder model has no {SENTINEL} token to stand for a blank."

@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from grounded_bench import limits
 from grounded_bench.data.rows import Row, Wanted, read_text, repeats, require_no_error
-from grounded_bench.data.text import stripped
 from grounded_bench.errors import BenchError
+from grounded_bench.utils import limits
+from grounded_bench.utils.text import stripped
 
 SEPARATORS = ",\t;|"
 NO_MARKUP = (

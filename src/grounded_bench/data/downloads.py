@@ -7,13 +7,17 @@ from typing import Annotated
 from pydantic import AfterValidator, Discriminator, Field, Tag
 
 from grounded_bench.errors import BenchError, first_line
-from grounded_bench.folders import require_writable
-from grounded_bench.hashing import hash_file
 from grounded_bench.redaction import public_url, without_keys, without_url_secrets
+from grounded_bench.utils.folders import require_writable
+from grounded_bench.utils.hashing import hash_file
 from grounded_bench.validation import Schema
 
 CONNECT_SECONDS = 4
 READ_SECONDS = 60
+
+
+class DownloadError(BenchError):
+    pass
 
 
 def _inside(path: str) -> str:
@@ -63,11 +67,10 @@ class Download(Schema):
             pooch.retrieve(self.url, self.sha256, target.name, target.parent, downloader=downloader)
         except (BenchError, OSError, ValueError) as error:
             cause = "What arrived has the wrong checksum." if type(error) is ValueError else cause_of(error)
-            raise BenchError(
+            raise DownloadError(
                 f"Could not download {self.path}. {cause}\n"
                 f"  Its address: {public_url(self.url)}\n"
-                f"  Put it at:   {target} (or name another folder with --data_dir)\n"
-                "  The `starter` tasks need no download: --tasks starter"
+                f"  Put it at:   {target} (or name another folder with --data_dir)"
             ) from None
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from grounded_bench.data.rows import HEADER_WITHIN, Row, Wanted, read_text
-from grounded_bench.data.text import stripped
 from grounded_bench.errors import BenchError, unknown
+from grounded_bench.utils.text import stripped
 
 
 def read_json_lines(path: Path, wanted: Wanted) -> Iterator[Row]:

@@ -7,9 +7,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from grounded_bench import limits
-from grounded_bench.data.text import all_nfc, nfc
 from grounded_bench.errors import BenchError, unknown
+from grounded_bench.utils import limits
+from grounded_bench.utils.text import all_nfc, nfc
 
 HEADER_WITHIN = 50
 """How many rows from the top the header may stand."""

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 from xml.parsers.expat import ExpatError
 
-from grounded_bench import limits
 from grounded_bench.data.merged import Range, merged_ranges, with_covers
 from grounded_bench.data.rows import Row, Wanted, repeats, require_no_error, require_small
-from grounded_bench.data.text import nfc, stripped
 from grounded_bench.errors import BenchError, first_line, unknown
+from grounded_bench.utils import limits
+from grounded_bench.utils.text import nfc, stripped
 
 ADVICE = "Format the column as Text and type it again, or save the sheet as CSV UTF-8."
 LAST_ROW = 2**20

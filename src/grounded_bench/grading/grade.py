@@ -2,69 +2,67 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import PurePath
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from grounded_bench.errors import BenchError
+from grounded_bench.grading.rules import RULES, best_of, credit_for
 from grounded_bench.grading.samples import Sample, exclusive
-from grounded_bench.replies import first_line_of, parse
-from grounded_bench.requests import Generate, Response
-from grounded_bench.tasks.task import Trial
+from grounded_bench.requests import Response
+from grounded_bench.tasks.kind import Grade, Kind, Question
+from grounded_bench.tasks.replies import parse
+from grounded_bench.tasks.trials import Trial
 
 _Part = TypeVar("_Part")
 
 
-def grade(trial: Trial, parts: Sequence[Response], offers_answers: bool) -> Sample:
-    """`parts` answer the trial's requests. A tie is shared, and has no single prediction."""
-    asked, request = trial.asked, trial.asked.requests[0]
-    reply, truncated, scores, tokens, written = parts[0].reply, parts[0].truncated, None, None, None
-    prefixes = parts[0].prefixes if len(parts) == 1 else ()
-    picked: tuple[int, ...] = ()
-    own: Sequence[float] = ()
-    if reply is None:
-        scores, tokens = (
-            _joined(part.scores for part in parts),
-            _joined(part.tokens for part in parts) or None,
-        )
-        if asked.per_token and not tokens:
-            raise BenchError("This task needs token counts, and the backend gives none.")
-        own = exclusive(scores, prefixes)
-        ranked = [a / b for a, b in zip(own, tokens or (), strict=True)] if asked.per_token else own
-        if asked.gold is not None:
-            best = max(ranked)
-            picked = tuple(index for index, score in enumerate(ranked) if score == best)
-    elif isinstance(request, Generate):
-        written, ended = first_line_of(reply)
-        # A cut reply is only in doubt while it could still have become the gold.
-        truncated = truncated and not ended and str(asked.gold).startswith(written)
-        picked = (0,) if written == asked.gold and not truncated else ()
-    elif (found := parse(reply, getattr(request, "answers", asked.options), truncated)) is not None:
-        picked, truncated = (found,), False
-    right = asked.gold is not None and asked.options.index(asked.gold) in picked
+def grade(kind: Kind[Any], trial: Trial, responses: Sequence[Response]) -> Sample:
+    """`responses` answer the trial's requests."""
+    asked, first = trial.asked, responses[0]
+    choices, prefixes = _joined(r.choices for r in responses), first.prefixes if len(responses) == 1 else ()
+    scores = tokens = None
+    if first.reply is None:
+        scores = _joined(response.scores for response in responses) or None
+        tokens = _joined(response.tokens for response in responses) or None
+    own = exclusive(scores or (), prefixes)
+    found = kind.grade(asked, responses)
+    if found is None and first.reply is not None:
+        found = _from_reply(asked, first.reply, first.truncated)
+    elif found is None:
+        found = credit_for(best_of(RULES[kind.rule](own, tokens, choices)), asked.options, asked.gold)
     return Sample(
         item=trial.item.id,
-        prompt=trial.prompt,
+        prompt=trial.variant,
         condition=trial.condition,
         question=trial.question,
-        input=parts[0].input,
-        choices=_joined(part.choices for part in parts),
+        input=first.input,
+        choices=choices,
         scores=scores,
         tokens=tokens,
-        answers=asked.options if offers_answers or asked.per_token else None,
-        picked=picked,
-        prediction=asked.options[picked[0]] if len(picked) == 1 else written or None,
+        answers=asked.options if kind.named_options else None,
+        picked=found.picked,
+        prediction=found.prediction,
         gold=asked.gold,
-        correct=None if asked.gold is None else 1 / len(picked) if right else 0,
-        answer_mass=sum(map(math.exp, own)) if own and offers_answers else None,
+        correct=found.correct,
+        answer_mass=sum(map(math.exp, own)) if own and kind.low_mass is not None else None,
         cluster=trial.item.cluster,
         tags=trial.item.tags,
         order=asked.order,
-        pictures=tuple(PurePath(each.picture.origin).name for each in asked.requests if each.picture),
-        reply=reply,
-        truncated=truncated,
-        value=asked.value(scores) if asked.value and scores else None,
+        pictures=tuple(PurePath(r.picture.origin).name for r in asked.requests if r.picture),
+        reply=first.reply,
+        truncated=found.truncated,
+        value=asked.value(scores) if asked.value and scores else found.value,
         prefixes=prefixes,
+        extra=found.extra or None,
+        options=asked.options,
     )
+
+
+def _from_reply(asked: Question, reply: str, truncated: bool) -> Grade:
+    place = parse(reply, getattr(asked.requests[0], "answers", asked.options), truncated)
+    if place is None:
+        return replace(credit_for((), asked.options, asked.gold), truncated=truncated)
+    return credit_for((place,), asked.options, asked.gold)
 
 
 def _joined(parts: Iterable[tuple[_Part, ...] | None]) -> tuple[_Part, ...]:

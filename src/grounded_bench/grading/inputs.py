@@ -6,15 +6,13 @@ from grounded_bench.errors import BenchError
 from grounded_bench.grading.samples import Sample, grouped
 from grounded_bench.requests import Request, Response
 from grounded_bench.tasks.spec import BLIND
-from grounded_bench.tasks.task import Trial
+from grounded_bench.tasks.trials import Trial
 
 
-def merge_same_prompts(
-    samples: Sequence[Sample], seeds: Mapping[str, object]
-) -> tuple[list[Sample], dict[str, str]]:
+def merge_same_prompts(samples: Sequence[Sample]) -> tuple[list[Sample], dict[str, str]]:
     """Drop each prompt that gave the model the same text as an earlier one, and say which that was.
 
-    Counting it twice would weight the mean and shrink the spread. `seeds` has what else sets a prompt apart.
+    Counting it twice would weight the mean and shrink the spread.
     """
     first_with: dict[object, str] = {}
     merged = {}
@@ -26,7 +24,7 @@ def merge_same_prompts(
                 f"Prompt {prompt!r} gives this model the same text for every item: {texts[0][0]!r}. "
                 "It must mention the item, and for a causal model before the blank."
             )
-        if (first := first_with.setdefault((texts, seeds.get(prompt)), prompt)) != prompt:
+        if (first := first_with.setdefault(texts, prompt)) != prompt:
             merged[prompt] = first
     return [sample for sample in samples if sample.prompt not in merged], merged
 
@@ -40,12 +38,12 @@ def check_unknown_tokens(trials: Sequence[Trial], responses: Mapping[Request, Re
             if (response := responses[request]).read_as is None:
                 continue
             affected.setdefault(trial.item.id, trial.item.origin)
-            key = (trial.prompt, response.read_as, request.picture, getattr(request, "answers", None))
+            key = (trial.variant, response.read_as, request.picture)
             first, its = first_read.setdefault(key, (trial, response))
             if (its.input, its.choices) != (response.input, response.choices):
                 which = f"items {first.item.id!r} and {trial.item.id!r}"
                 raise BenchError(
-                    f"{trial.item.origin}, prompt {trial.prompt!r}: the model's vocabulary lacks what sets "
+                    f"{trial.item.origin}, prompt {trial.variant!r}: the model's vocabulary lacks what sets "
                     f"{f'the texts of item {trial.item.id!r}' if first.item is trial.item else which} apart. "
                     f"It reads both as {response.read_as!r}."
                 )

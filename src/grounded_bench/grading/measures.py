@@ -8,24 +8,26 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from grounded_bench import registry
-from grounded_bench.data.text import label_key
 from grounded_bench.errors import BenchError, blamed_on, unknown
+from grounded_bench.grading.rules import RULES, ranked_by
 from grounded_bench.grading.samples import OWN_FIELDS, Sample, number_in, tag_name
 from grounded_bench.stats.outcomes import Outcomes
+from grounded_bench.tasks.conditions import values_by_condition
 from grounded_bench.tasks.items import Item
 from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, MetricSpec
 from grounded_bench.tasks.task import Task
+from grounded_bench.utils.text import label_key
 
 
 class Measure:
     """Creating one checks the metric against all the task's items, before any model runs."""
 
     def __init__(self, task: Task, name: str, items: Sequence[Item], main_condition: str) -> None:
-        self.name, self.spec = name, task.spec.all_metrics[name]
+        self.name, self.spec = name, task.metrics[name]
         self._file = task.file
         with blamed_on(self.origin):
             self.metric = registry.metric(self.spec.use)
-            self.options = _options(self.spec, self.metric.measure)
+            self.rule, self.options = _options(self.spec, self.metric.measure)
             known = _selectable(task, items)
             self._check_tags(known)
             where = {key: _spelled(key, values, known[key]) for key, values in self.spec.where.items()}
@@ -42,8 +44,13 @@ class Measure:
     def origin(self) -> str:
         return f"{self._file.at('metrics', self.name)}, metric {self.name!r}"
 
+    def ranked(self, samples: Sequence[Sample]) -> Sequence[Sample]:
+        """All of a run's samples under the metric's rule, which comes before any selection."""
+        with blamed_on(self.origin):
+            return ranked_by(self.rule, samples) if self.rule else samples
+
     def __call__(self, samples: Sequence[Sample], **where: Sequence[str]) -> Outcomes | None:
-        """None if the metric is undefined on the samples that it and `where` select."""
+        """None if the metric is undefined on those of the `ranked` samples that it and `where` select."""
         with blamed_on(self.origin):
             for name, values in {**self.where, **where}.items():
                 samples = [sample for sample in samples if sample.get(name) in values]
@@ -78,11 +85,15 @@ def without_fixed_floor(outcomes: Outcomes) -> Outcomes:
     return replace(outcomes, floor=None) if (outcomes.floor or 0) > 1 - 1e-9 else outcomes
 
 
-def _options(spec: MetricSpec, measure: Any) -> dict[str, Any]:
-    """The task file's options, as the types that the metric's keyword arguments declare."""
+def _options(spec: MetricSpec, measure: Any) -> tuple[str | None, dict[str, Any]]:
+    """The rule, and the other options as the types that the metric's keyword arguments declare."""
     _, *parameters = inspect.signature(measure, eval_str=True).parameters.values()
-    if extra := spec.options.keys() - {parameter.name for parameter in parameters}:
-        raise unknown("option", min(extra), [parameter.name for parameter in parameters])
+    names = [parameter.name for parameter in parameters]
+    if extra := spec.options.keys() - {*names, "rule"}:
+        raise unknown("option", min(extra), [*names, "rule"])
+    rule = str(spec.options["rule"]).lower() if "rule" in spec.options and "rule" not in names else None
+    if rule is not None and rule not in RULES:
+        raise unknown("rule", rule, RULES)
     options = {}
     for parameter in parameters:
         if parameter.name in spec.options:
@@ -93,21 +104,21 @@ def _options(spec: MetricSpec, measure: Any) -> dict[str, Any]:
                 raise BenchError(f"option {parameter.name!r}: {error.errors()[0]['msg']}.") from None
         elif parameter.default is parameter.empty:
             raise BenchError(f"{spec.use} needs the option {parameter.name!r}.")
-    return options
+    return rule, options
 
 
 def _selectable(task: Task, items: Sequence[Item]) -> Mapping[str, Collection[str] | None]:
     """The values of each name that `where` may use. None where any may occur."""
     spec = task.spec
     golds = None
-    if spec.choices and any("gold" in metric.where for metric in spec.all_metrics.values()):
-        views = (values for item in items for values in task.values_of(item).values())
-        golds = {gold for values in views for gold in task.kind.label(spec, values)}
+    if task.kind.named_options and any("gold" in metric.where for metric in task.metrics.values()):
+        views = (values for item in items for values in values_by_condition(task, item).values())
+        golds = {gold for values in views for gold in task.kind.golds(spec, values)}
     return {
         **{tag_name(column): {item.tags[column] for item in items} for column in spec.tag_columns},
-        "prompt": set(spec.prompts),
+        "prompt": set(task.variants),
         "condition": {*spec.condition_names, *CONTROLS},
-        "question": set(filter(None, spec.questions)),
+        "question": set(filter(None, task.questions)),
         "gold": golds,
     }
 

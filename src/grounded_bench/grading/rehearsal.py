@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from typing import Any
 
 from grounded_bench.errors import BenchError, each_checked, first_line
 from grounded_bench.grading.grade import grade
@@ -9,16 +10,20 @@ from grounded_bench.grading.measures import Measure
 from grounded_bench.grading.samples import Sample
 from grounded_bench.grading.summary import Scheme, summarise
 from grounded_bench.requests import Generate, Response
-from grounded_bench.tasks.task import Trial
+from grounded_bench.tasks.kind import Kind
+from grounded_bench.tasks.trials import Trial
 
 
-def rehearse(scheme: Scheme, trials: Sequence[Trial], offers_answers: bool, whole: bool) -> list[str]:
+def rehearse(scheme: Scheme, kind: Kind[Any], trials: Sequence[Trial], whole: bool) -> list[str]:
     """Raise one error for the metrics that fail, and return warnings.
 
     Only the `whole` task shows that a metric is undefined.
     """
     chance = random.Random(0)
-    samples = [grade(trial, [_made_up(trial, chance)], offers_answers) for trial in trials]
+    try:
+        samples = [grade(kind, trial, [_made_up(trial, chance)]) for trial in trials]
+    except Exception:  # A kind that grades by itself may need responses of its own.
+        return []
     warnings = each_checked(lambda measure: _tried(scheme, measure, samples, whole), scheme.measures)
     if whole and not any(warnings):
         summarise(scheme, samples)
@@ -27,7 +32,7 @@ def rehearse(scheme: Scheme, trials: Sequence[Trial], offers_answers: bool, whol
 
 def _tried(scheme: Scheme, measure: Measure, samples: Sequence[Sample], whole: bool) -> str | None:
     try:
-        found = measure(samples)
+        found = measure(measure.ranked(samples))
     except BenchError:
         raise
     except Exception as error:  # A plugin's metric may need what only a real model gives.

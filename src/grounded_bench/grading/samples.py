@@ -4,6 +4,9 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field
 
 from grounded_bench.errors import BenchError, unknown
 
@@ -40,6 +43,9 @@ class Sample:
     truncated: bool = False
     value: float | None = None
     prefixes: tuple[tuple[int, int], ...] = ()
+    extra: Mapping[str, Any] | None = None
+    options: Annotated[tuple[str, ...], Field(exclude=True)] = ()
+    """What `picked` points into. It is not stored, since it repeats `answers` or `choices`."""
 
     def get(self, name: str) -> str:
         """A tag, or one of the fields that metrics select and group by."""

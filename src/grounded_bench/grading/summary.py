@@ -71,7 +71,7 @@ class Scheme(NamedTuple):
 
     @classmethod
     def of(cls, task: Task, items: Sequence[Item], main_condition: str) -> "Scheme":
-        measures = [Measure(task, name, items, main_condition) for name in task.spec.all_metrics]
+        measures = [Measure(task, name, items, main_condition) for name in task.metrics]
         return cls(measures, task.spec.slices, main_condition)
 
 
@@ -84,8 +84,10 @@ def summarise(scheme: Scheme, samples: Sequence[Sample]) -> tuple[Summary, dict[
         tables[key] = outcomes
         return outcomes.estimate()
 
+    by_rule = {m.rule: m.ranked(samples) for m in {m.rule: m for m in reversed(scheme.measures)}.values()}
+    samples = by_rule[headline.rule]
     for measure in scheme.measures:
-        if found := measure(samples):
+        if found := measure(by_rule[measure.rule]):
             summary.metrics[measure.name] = Figure(
                 **dict(kept(found, "metrics", measure.name)),
                 higher_is_better=measure.metric.higher_is_better,
@@ -107,7 +109,7 @@ def summarise(scheme: Scheme, samples: Sequence[Sample]) -> tuple[Summary, dict[
         if found := tables["metrics", headline.name] if own else headline(samples, condition=[name]):
             summary.conditions[name] = kept(found, "conditions", name)
     for measure in scheme.measures:
-        for other, label, main, control in _gains(scheme, measure, samples, conditions):
+        for other, label, main, control in _gains(scheme, measure, by_rule[measure.rule], conditions):
             summary.gains.setdefault(measure.name, {})[other] = Gain(
                 **dict(kept(main.minus(control), "gains", measure.name, other)),
                 description=label,

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from grounded_bench.folders import write_atomically
 from grounded_bench.grading.samples import Sample
 from grounded_bench.results.outcome_file import OutcomeFile
 from grounded_bench.results.schema import Result
+from grounded_bench.utils.folders import write_atomically
 
 RESULTS, OUTCOMES, SAMPLES = "results.json", "outcomes.json", "samples.jsonl"
 _SAMPLE = TypeAdapter(Sample)

@@ -40,6 +40,8 @@ def _from_version_1(
         and "sentence" in str(document["prompts"])
     ):
         document["prompt_agreement"] = _agreement(document, outcomes, samples())
+    if all(name == f"seed_{template}" for name, template in document["prompts"].items()):
+        document["variant"] = "seed"
     document["provenance"]["outcomes_sha256"] = outcomes.sha256
     document["schema_version"] = 2
 

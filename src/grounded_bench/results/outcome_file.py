@@ -7,10 +7,10 @@ import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt
 
 from grounded_bench.grading.summary import FigureKey
-from grounded_bench.hashing import hash_json
 from grounded_bench.stats.anova import Codes
 from grounded_bench.stats.intervals import Array
 from grounded_bench.stats.outcomes import Outcomes, Scale
+from grounded_bench.utils.hashing import hash_json
 
 DECIMALS = 6
 EMPTY = "."

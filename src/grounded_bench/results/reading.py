@@ -25,7 +25,7 @@ TOLERANCE = 1e-4
 
 
 @dataclass(frozen=True, eq=False)
-class Run:
+class StoredRun:
     folder: Path
     result: Result
     outcomes: Mapping[FigureKey, Outcomes]
@@ -40,7 +40,7 @@ class Run:
         return self.result.task.removesuffix(f"_{BLIND}") if self.result.is_blind else self.result.task
 
 
-def read_runs(paths: Iterable[Path]) -> list[Run]:
+def read_runs(paths: Iterable[Path]) -> list[StoredRun]:
     """Every result under these folders. One error names all that are damaged."""
     folders: dict[Path, Path] = {}
     for path in paths:
@@ -62,7 +62,7 @@ def _folders_under(root: Path) -> Iterator[Path]:
         seen.add(real)
 
 
-def read_run(folder: Path) -> Run:
+def read_run(folder: Path) -> StoredRun:
     with _blamed_for_damage(folder / RESULTS):
         document = json.loads((folder / RESULTS).read_bytes())
         if (version := document["schema_version"]) not in range(1, SCHEMA_VERSION + 1):
@@ -76,7 +76,7 @@ def read_run(folder: Path) -> Run:
     _estimate_anew(folder, result, tables)
     if fault := _edit_in(result, outcome_file):
         raise BenchError(f"{folder} is damaged or edited: {fault}.")
-    return Run(folder, result, tables)
+    return StoredRun(folder, result, tables)
 
 
 def read_samples_of(folder: Path) -> list[Sample]:

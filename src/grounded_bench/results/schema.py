@@ -8,8 +8,9 @@ from pydantic import BaseModel
 
 from grounded_bench.grading.diagnostics import Diagnostics
 from grounded_bench.grading.summary import Figure, Summary
-from grounded_bench.hashing import hash_json
+from grounded_bench.tasks.kind import VariantType
 from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
+from grounded_bench.utils.hashing import hash_json
 
 SCHEMA_VERSION = 2
 PICTURES = "pictures"
@@ -52,6 +53,8 @@ class _Heading(BaseModel):
     model: str
     method: str
     metric: str
+    variant: VariantType = "prompt"
+    """What `by_prompt`, `n_prompts` and `prompts` are of."""
 
 
 class Result(Summary, Diagnostics, Figure, _Heading):

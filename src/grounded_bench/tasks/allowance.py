@@ -1,24 +1,21 @@
 """What all the templates of one task may take between them. Each may be modest, and their sum still vast."""
 
 import sys
+from contextlib import ContextDecorator
 from contextvars import ContextVar
 
-from grounded_bench import limits
 from grounded_bench.errors import BenchError
+from grounded_bench.utils import limits
 
 FREE = 1_000
 """The bytes, and the steps, that each rendering has for nothing. The limit on samples bounds those."""
 
 
-class Allowance:
-    """A block whose renderings are added to those of the earlier blocks."""
-
-    def __init__(self) -> None:
-        self._bytes = self._steps = 0
+class Allowance(ContextDecorator):
+    """A block, or a function, whose renderings are added up."""
 
     def __enter__(self) -> None:
-        if self._bytes or self._steps:
-            self._check()
+        self._bytes = self._steps = 0
         _CURRENT.set(self)
 
     def __exit__(self, *error: object) -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from grounded_bench import registry
 from grounded_bench.errors import BenchError, unknown
-from grounded_bench.folders import StrPath
 from grounded_bench.tasks.files import TaskFile
+from grounded_bench.utils.folders import StrPath
 
 
 def task_paths(folder: Path) -> list[Path]:
@@ -65,6 +65,17 @@ class Catalog:
         self.tasks[task.name] = task
         for group in task.groups:
             self.groups.setdefault(group, []).append(task.name)
+
+    def groups_without_downloads(self) -> list[str]:
+        def downloads(task: TaskFile) -> bool:
+            data = task.keys.get("data", [])
+            return not all(isinstance(source, str) for source in (data if isinstance(data, list) else [data]))
+
+        return [
+            name
+            for name, members in sorted(self.groups.items())
+            if not any(downloads(self.tasks[m]) for m in members)
+        ]
 
     def resolve(self, names: Iterable[str]) -> list[TaskFile]:
         """The tasks that `names` stand for, each once, in order."""

@@ -2,23 +2,37 @@
 
 from collections.abc import Mapping, Sequence
 
-from grounded_bench.errors import BenchError
-from grounded_bench.hashing import hash_json
-from grounded_bench.pictures.picture import Picture
-from grounded_bench.tasks.items import Item
-from grounded_bench.tasks.kinds import View
+from grounded_bench.data.pictures.picture import Picture
+from grounded_bench.errors import BenchError, blamed_on
+from grounded_bench.tasks.items import Item, changed_values
+from grounded_bench.tasks.kind import Values, View
 from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION, SHUFFLED
 from grounded_bench.tasks.task import Task
+from grounded_bench.tasks.templates import render
+from grounded_bench.utils.hashing import hash_json
 
 
-def present(
+def values_by_condition(task: Task, item: Item) -> dict[str, Values]:
+    """The item's values under each condition that the task defines."""
+    found = {DEFAULT_CONDITION: item.values}
+    for condition, changes in task.spec.conditions.items():
+        with blamed_on(f"{item.origin}, condition {condition!r}"):
+            found[condition] = changed_values(task.spec, item, changes)
+    return found
+
+
+def picture_names(task: Task, values: Values) -> list[str]:
+    return [render(image, values).strip() for image in task.spec.image]
+
+
+def views_of(
     task: Task, items: Sequence[Item], pictures: Mapping[str, Picture], controls: Sequence[str], seed: int
 ) -> dict[str, dict[str, View]]:
     """Each item's views, by its id and the condition."""
     views = {
         item.id: {
-            condition: View(values, tuple(pictures[name] for name in task.picture_names(values)))
-            for condition, values in task.values_of(item).items()
+            condition: View(values, tuple(pictures[name] for name in picture_names(task, values)))
+            for condition, values in values_by_condition(task, item).items()
         }
         for item in items
     }
@@ -41,7 +55,9 @@ def _donors(
     for place, item in enumerate(ring):
         later = (ring[(place + step) % len(ring)] for step in range(1, len(ring)))
         apart = (
-            each for each in later if each.cluster != item.cluster and not {*own[each.id]} & {*own[item.id]}
+            other
+            for other in later
+            if other.cluster != item.cluster and not {*own[other.id]} & {*own[item.id]}
         )
         if (donor := next(apart, None)) is None:
             raise BenchError(

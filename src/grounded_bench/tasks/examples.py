@@ -1,63 +1,60 @@
 """Few-shot examples. Nearly all items get the same ones, so a prefix tree computes them once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 from grounded_bench.errors import BenchError
-from grounded_bench.hashing import hash_json
-from grounded_bench.requests import BLANK, Choice, Cloze, Generate, before_answer
+from grounded_bench.tasks.allowance import charge
 from grounded_bench.tasks.items import Item, dealt
-from grounded_bench.tasks.kinds import Question
-from grounded_bench.tasks.task import Trial
+from grounded_bench.tasks.kind import Kind, Question, View
+from grounded_bench.tasks.task import Task
+from grounded_bench.tasks.trials import Trial, ask
+from grounded_bench.utils.hashing import hash_json
 
-Ask = Callable[[Item, str, str | None], Question]
-"""Takes an item, a prompt and a question."""
 
-
-class Examples:
+class FewShotExamples:
     """The first of a seeded, class-balanced order of the whole task, whichever items are run.
 
     An item is shown none that is itself, has its text or shares its cluster. The next of its class stands in.
     """
 
-    def __init__(self, items: Sequence[Item], count: int, seed: int, ask: Ask) -> None:
-        if count >= len(items):
-            raise BenchError(f"There are too few other items to give each {count} examples.")
-        self._order, self._count, self._seed = dealt(items, f"examples {seed}"), count, seed
-        self._ask = cache(lambda place, prompt, question: ask(self._order[place], prompt, question))
-        self._text = cache(self._written)
+    def __init__(self, task: Task, kind: Kind[Any], items: Sequence[Item], seed: int) -> None:
+        self._task, self._kind, self._count, self._seed = task, kind, task.spec.num_fewshot, seed
+        if self._count >= len(items):
+            raise self._too_few()
+        self._order = dealt(items, f"examples {seed}")
+        self._asked, self._text = cache(self._ask), cache(self._written)
 
     def before(self, trial: Trial) -> Trial:
-        [request] = trial.asked.requests
+        request: Any = trial.asked.requests[0]
         first = range(self._count)
 
-        def fair(place: int) -> bool:
-            shown = self._ask(place, trial.prompt, trial.question).requests[0].text
+        def is_fair(place: int) -> bool:
+            shown = self._asked(place, trial.variant, trial.question).requests[0].text
             return self._order[place].cluster != trial.item.cluster and shown != request.text
 
-        places = list(filter(fair, first))
+        places = list(filter(is_fair, first))
         for gone in sorted({*first} - {*places}):
             spare = range(self._count, len(self._order))
             alike = (p for p in spare if self._order[p].label == self._order[gone].label)
-            found = (p for pool in (alike, spare) for p in pool if p not in places and fair(p))
+            found = (p for pool in (alike, spare) for p in pool if p not in places and is_fair(p))
             if (place := next(found, None)) is None:
-                raise BenchError(f"There are too few other items to give each {self._count} examples.")
+                raise self._too_few()
             places.append(place)
-        text = self._text(tuple(places), trial.prompt, trial.question) + request.text
+        text = self._text(tuple(places), trial.variant, trial.question) + request.text
+        charge(text, steps=0)
         return replace(trial, asked=replace(trial.asked, requests=(replace(request, text=text),)))
 
-    def _written(self, places: tuple[int, ...], prompt: str, question: str | None) -> str:
+    def _ask(self, place: int, variant: str, question: str | None) -> Question:
+        item = self._order[place]
+        return ask(self._task, self._kind, item, View(item.values), self._task.variants[variant], question)[0]
+
+    def _written(self, places: tuple[int, ...], variant: str, question: str | None) -> str:
         # Dealt order would alternate the answers, and so give the next one away.
         shuffled = sorted(places, key=lambda place: hash_json([self._seed, place]))
-        return "".join(f"{_answered(self._ask(place, prompt, question))}\n\n" for place in shuffled)
+        return "".join(f"{self._kind.solved(self._asked(p, variant, question))}\n\n" for p in shuffled)
 
-
-def _answered(asked: Question) -> str:
-    request, answer = asked.requests[0], str(asked.gold)
-    if isinstance(request, Choice | Cloze):
-        answer = request.answers[asked.options.index(answer)]
-    if isinstance(request, Cloze):
-        return request.text.replace(BLANK, answer)
-    assert isinstance(request, Choice | Generate)
-    return before_answer(request.text, getattr(request, "answers", [answer])) + answer
+    def _too_few(self) -> BenchError:
+        return BenchError(f"There are too few other items to give each {self._count} examples.")

@@ -7,11 +7,11 @@ from typing import Any
 
 import yaml
 
-from grounded_bench import limits
-from grounded_bench.data.text import nfc, on_disk
 from grounded_bench.errors import BenchError, first_line
 from grounded_bench.requests import MARKERS
-from grounded_bench.tasks.typos import TEXT_KEYS, typos
+from grounded_bench.tasks.typos import typos
+from grounded_bench.utils import limits
+from grounded_bench.utils.text import nfc, on_disk
 
 
 class Block(str):
@@ -107,12 +107,12 @@ class TaskFile:
     @classmethod
     def read(cls, path: Path) -> "TaskFile":
         """A file's keys, laid over those of the file that its `include` key names."""
-        chain, keys = [path], read_yaml(path, TEXT_KEYS)
+        chain, keys = [path], read_yaml(path)
         while "include" in keys:
             chain.append(on_disk(chain[-1].parent, str(keys.pop("include"))))
             if len({each.resolve() for each in chain}) < len(chain):
                 raise BenchError(f"{path} includes itself.")
-            keys = read_yaml(chain[-1], TEXT_KEYS) | keys
+            keys = read_yaml(chain[-1]) | keys
         return cls(path, keys, tuple(chain[1:]))
 
     @property
@@ -127,6 +127,10 @@ class TaskFile:
     @property
     def card(self) -> Path | None:
         return card if (card := self.path.with_name("README.md")).is_file() else None
+
+    def check_for_typos(self, text_keys: Collection[str]) -> None:
+        for path in (self.path, *self.included):
+            read_yaml(path, text_keys)
 
     def at(self, *keys: str) -> str:
         """The file and line of a key, for a message."""

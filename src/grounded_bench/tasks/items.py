@@ -7,18 +7,17 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
-from grounded_bench import limits, registry
+from grounded_bench import registry
 from grounded_bench.data.rows import Row, UnknownColumn
 from grounded_bench.data.tables import read_table
-from grounded_bench.data.text import label_key, respellings
 from grounded_bench.errors import BenchError, blamed_on, each_checked, unknown
-from grounded_bench.hashing import hash_json
 from grounded_bench.requests import MARKERS
-from grounded_bench.tasks.files import TaskFile
-from grounded_bench.tasks.spec import TaskSpec
+from grounded_bench.tasks.spec import Keys, TaskSpec, texts_in
+from grounded_bench.tasks.task import Task
 from grounded_bench.tasks.templates import guarded, render, render_cell, variables
-
-Keys = tuple[str, ...]
+from grounded_bench.utils import limits
+from grounded_bench.utils.hashing import hash_json
+from grounded_bench.utils.text import label_key, respellings
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +34,8 @@ class Item:
     """The cells that fields of the same name have replaced in `values`."""
 
 
-def read_items(spec: TaskSpec, files: Sequence[Path], file: TaskFile) -> list[Item]:
-    columns = _columns(spec, file)
+def read_items(task: Task, files: Sequence[Path]) -> list[Item]:
+    spec, file, columns = task.spec, task.file, _columns(task)
     try:
         rows = list(islice(_rows(spec, files, {*columns}), limits.ROWS + 1))
     except UnknownColumn as error:
@@ -50,7 +49,7 @@ def read_items(spec: TaskSpec, files: Sequence[Path], file: TaskFile) -> list[It
 
     def add(number: int) -> None:
         with blamed_on(rows[number].origin):
-            item = _item(spec, rows[number], number + 1)
+            item = _item(task, rows[number], number + 1)
             if (first := items.setdefault(label_key(item.id), item)) is not item:
                 raise BenchError(f"the id {item.id!r} is also that of {first.origin}.")
 
@@ -89,19 +88,23 @@ def _rows(spec: TaskSpec, files: Sequence[Path], columns: set[str]) -> Iterator[
         yield row
 
 
-def _columns(spec: TaskSpec, file: TaskFile) -> dict[str, Keys]:
+def _columns(task: Task) -> dict[str, Keys]:
     """The columns that the task reads from its data, each with a key of the task file that reads it."""
+    spec, file = task.spec, task.file
 
     def read_by(keys: Keys, template: str) -> dict[str, Keys]:
         with blamed_on(lambda: file.at(*keys)):
             names = variables(template)
-        return dict.fromkeys(names - spec.behaviour.provides if keys[0] == "prompts" else names, keys)
+        return dict.fromkeys(names - task.kind.variables if keys[0] == "prompts" else names, keys)
 
-    needed: dict[str, Keys] = dict.fromkeys(spec.behaviour.columns, ("kind",))
+    needed: dict[str, Keys] = dict.fromkeys(task.kind.columns, ("kind",))
     for key in ("id", "cluster", "classes", "slices", "tags"):
         named = getattr(spec, key) or []
         needed |= dict.fromkeys([named] if isinstance(named, str) else named, (key,))
-    for found in reversed(each_checked(lambda each: read_by(*each), spec.templates())):
+    prompts = [
+        (("prompts", name), text) for name, v in task.variants.items() for text in texts_in(v.templates)
+    ]
+    for found in reversed(each_checked(lambda pair: read_by(*pair), [*prompts, *spec.item_templates()])):
         needed |= found
     read = set(needed)
     for name, template in reversed(spec.fields.items()):
@@ -117,7 +120,8 @@ def _columns(spec: TaskSpec, file: TaskFile) -> dict[str, Keys]:
     return needed
 
 
-def _item(spec: TaskSpec, row: Row, number: int) -> Item:
+def _item(task: Task, row: Row, number: int) -> Item:
+    spec = task.spec
     for name, cell in row.values.items():
         if name in spec.parts:
             raise BenchError(f"{name!r} names both a column and one of the `parts`.")
@@ -137,7 +141,7 @@ def _item(spec: TaskSpec, row: Row, number: int) -> Item:
                 f"{column!r} is empty, and each item needs a slice. Give it one, such as 'other'."
             )
     item_id = str(values.get(spec.id or "id", "")) or str(number)
-    golds = spec.behaviour.label(spec, values)
+    golds = task.kind.golds(spec, values)
     pictures = " ".join(render(image, values) for image in spec.image)
     return Item(
         id=item_id,

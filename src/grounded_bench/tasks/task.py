@@ -1,111 +1,119 @@
-"""A task with its data loaded, and the trials that make up a run of it."""
+"""A task file, checked against its kind."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import product
-from pathlib import Path
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
-from grounded_bench.data.downloads import Download
-from grounded_bench.data.text import on_disk
+from grounded_bench import registry
 from grounded_bench.errors import BenchError, blamed_on
-from grounded_bench.hashing import hash_file
-from grounded_bench.requests import Choice, readable
-from grounded_bench.tasks.allowance import Allowance
 from grounded_bench.tasks.files import TaskFile
-from grounded_bench.tasks.items import Item, changed_values, read_items
-from grounded_bench.tasks.kinds import Kind, Question, Values, View
-from grounded_bench.tasks.prompts import multiplied
-from grounded_bench.tasks.spec import DEFAULT_CONDITION, TaskSpec, for_question
-from grounded_bench.tasks.templates import render
+from grounded_bench.tasks.kind import Kind, Variant
+from grounded_bench.tasks.prompts import written_out
+from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, Fault, PerQuestion, TaskSpec
+from grounded_bench.utils.hashing import hash_json
 
-
-@dataclass(frozen=True, slots=True)
-class Trial:
-    """One question about one item, under one prompt and condition. It becomes one sample record."""
-
-    item: Item
-    prompt: str
-    condition: str
-    question: str | None
-    asked: Question
+_PROSE = {"description", "groups", "source", "licence", "citation", "redistributable", "image_help"}
+_HASHED_APART = {"data", "image_download", "prompts", "parts", "answer_words", "seeds", "metrics"}
+_TEXT_KEYS = {"prompts", "parts", "fields", "conditions", "image"}
+"""With the kind's own keys, those whose text reaches a model, or decides what does."""
 
 
 class Task:
-    def __init__(self, file: TaskFile, changes: Mapping[str, Any] | None = None) -> None:
-        """`changes` are keys that the user has laid over the file's."""
-        self.file = file
-        self.spec = multiplied(TaskSpec.parse_from({**file.keys, **(changes or {})}, file.at), file)
-        self.name, self.kind = self.spec.name, self.spec.behaviour
-        self._allowance = Allowance()
+    def __init__(self, file: TaskFile, overrides: Mapping[str, Any] | None = None) -> None:
+        """`overrides` are keys that the user has laid over the file's."""
+        self.file, keys = file, {**file.keys, **(overrides or {})}
+        self.kind = _kind_of(file, keys)
+        file.check_for_typos(_TEXT_KEYS | _own_keys(self.kind).keys())
+        self._refuse(_faults_of_keys(self.kind, keys))
+        self.spec = spec = self.kind.spec_type.parse_from(keys, file.at)
+        self.name, self.questions = spec.name, self.kind.questions(spec)
+        self._refuse(self._faults())
+        self.metrics = self.kind.metrics(spec)
+        """The first is the headline."""
+        seeds = {f"seed_{seed}": Variant(f"seed_{seed}", str(seed), seed=seed) for seed in spec.seeds}
+        self.variants = seeds or written_out(spec, self.kind, file)
 
-    def load(self, data_dir: Path) -> tuple[list[Item], dict[str, str]]:
-        """Every item, and the SHA-256 of each data file."""
-        files = {}
-        for source in self.spec.data:
-            if isinstance(source, str):
-                files[source] = on_disk(self.file.path.parent, source)
-            else:
-                files[source.name] = source.fetch(data_dir)
-        for path in files.values():
-            if not path.is_file():
-                raise BenchError(f"{self.file.at('data')}: the data file {path} does not exist.")
-        self._allowance = Allowance()
-        with self._allowance:
-            items = read_items(self.spec, list(files.values()), self.file)
-        files |= {
-            name: path for name, value in self.spec.parameters.items() if (path := Path(value)).is_file()
-        }
-        return items, {name: hash_file(path) for name, path in files.items()}
+    @property
+    def headline(self) -> str:
+        return next(iter(self.metrics))
 
-    def known_hashes(self) -> dict[str, str]:
-        """The SHA-256 of each data file that is pinned by it or lies beside the task. Nothing is fetched."""
-        folder = self.file.path.parent
-        here = {each: on_disk(folder, each) for each in self.spec.data if isinstance(each, str)}
-        pinned = {each.name: each.sha256 for each in self.spec.data if isinstance(each, Download)}
-        return pinned | {name: hash_file(path) for name, path in here.items() if path.is_file()}
+    @property
+    def higher_is_better(self) -> bool | None:
+        return registry.metric(self.metrics[self.headline].use).higher_is_better
 
-    def values_of(self, item: Item) -> dict[str, Values]:
-        """The item's values under each condition that the task defines."""
-        found = {DEFAULT_CONDITION: item.values}
-        for condition, changes in self.spec.conditions.items():
-            with blamed_on(f"{item.origin}, condition {condition!r}"), self._allowance:
-                found[condition] = changed_values(self.spec, item, changes)
-        return found
+    @property
+    def templates(self) -> dict[str, PerQuestion]:
+        """Each variant as a result records it."""
+        return {name: variant.templates for name, variant in self.variants.items()}
 
-    def picture_names(self, values: Values) -> list[str]:
-        return [render(image, values).strip() for image in self.spec.image]
+    @property
+    def answer_words(self) -> dict[str, list[str]]:
+        return {name: list(v.answer_words) for name, v in self.variants.items() if v.answer_words}
 
-    def pictures_of(self, item: Item) -> dict[str, str | None]:
-        """The name of each picture that the item needs, and its address if it has one."""
-        download = self.spec.image_download
-        with blamed_on(item.origin), self._allowance:
-            found = {
-                name: render(download.url, values) if download else None
-                for values in self.values_of(item).values()
-                for name in self.picture_names(values)
-            }
-            if "" in found:
-                raise BenchError("the picture's name is empty.")
-        return found
+    @cached_property
+    def sha256(self) -> str:
+        """Of all that can change a figure, but for the data and the variants, which have their own hashes."""
+        metrics = [
+            [name, metric.model_dump(exclude_defaults=True, exclude={"description", "human", "published"})]
+            for name, metric in self.metrics.items()
+        ]
+        return hash_json(
+            [self.spec.model_dump(exclude_defaults=True, exclude=_HASHED_APART | _PROSE), metrics]
+        )
 
-    def trials(
-        self, item: Item, views: Mapping[str, View], prompts: Sequence[str], kind: Kind
-    ) -> Iterator[Trial]:
-        for (condition, view), prompt, question in product(views.items(), prompts, self.spec.questions):
-            for asked in self.ask(item, view, prompt, question, kind):
-                yield Trial(item, prompt, condition, question, asked)
+    def _refuse(self, faults: Iterator[Fault]) -> None:
+        if lines := [f"{self.file.at(*keys)}: {message}" for keys, message in faults]:
+            raise BenchError("\n".join(lines))
 
-    def ask(self, item: Item, view: View, prompt: str, question: str | None, kind: Kind) -> list[Question]:
-        with blamed_on(f"{item.origin}, prompt {prompt!r}"), self._allowance:
-            asked = kind.ask(self.spec, for_question(self.spec.prompts[prompt], question), question, view)
-        if (words := self.spec.answer_words.get(prompt)) and isinstance(
-            first := asked[0].requests[0], Choice
-        ):
-            return [replace(asked[0], requests=(replace(first, answers=tuple(words)),))]
-        return asked
+    def _faults(self) -> Iterator[Fault]:
+        spec, kind, task = self.spec, self.kind, f"a {self.spec.kind} task"
+        yield from kind.faults(spec)
+        wanted, unwanted = ("seeds", "prompts") if kind.variant_type == "seed" else ("prompts", "seeds")
+        if not getattr(spec, wanted):
+            yield (wanted,), f"{task} needs `{wanted}`."
+        if getattr(spec, unwanted):
+            yield (unwanted,), f"{task} has no use for `{unwanted}`."
+        if not (spec.data or spec.loader):
+            yield ("name",), "a task needs `data`."
+        if spec.parameters and not spec.loader:
+            yield ("parameters",), "`parameters` are for a `loader`."
+        if len(spec.image) not in kind.pictures:
+            yield ("image",), f"{task} takes {' or '.join(map(str, kind.pictures))} entries in `image`."
+        if spec.image_download and len(spec.image) != 1:
+            yield ("image_download",), "`image_download` needs exactly one `image`."
+        if spec.num_fewshot and (spec.image or type(kind).solved is Kind.solved):
+            yield ("num_fewshot",), f"{task}{' with pictures' * bool(spec.image)} takes no examples."
+        for name in spec.conditions.keys() & {DEFAULT_CONDITION, *CONTROLS}:
+            yield ("conditions", name), f"the condition name {name!r} is reserved."
+        for name, prompt in spec.prompts.items():
+            if isinstance(prompt, dict) and {*prompt} != {*self.questions}:
+                asked = ", ".join(filter(None, self.questions)) or "one, without a name"
+                yield ("prompts", name), f"prompt {name!r} must name the same questions as the task: {asked}."
 
-    def first_texts(self, item: Item) -> list[str]:
-        """What the first prompt makes of an item, to show to a person."""
-        trials = self.trials(item, {"": View(item.values)}, list(self.spec.prompts)[:1], self.kind)
-        return list(dict.fromkeys(readable(each) for trial in trials for each in trial.asked.requests))
+
+def _kind_of(file: TaskFile, keys: Mapping[str, Any]) -> Kind[Any]:
+    with blamed_on(lambda: file.at("kind")):
+        if not isinstance(name := keys.get("kind"), str):
+            raise BenchError(f"a task needs a `kind`: one of {', '.join(registry.kind_names())}.")
+        return registry.kind(name.lower())
+
+
+def _own_keys(kind: Kind[Any]) -> dict[str, bool]:
+    """The keys that a kind adds, and whether each is required."""
+    fields = kind.spec_type.model_fields
+    return {key: field.is_required() for key, field in fields.items() if key not in TaskSpec.model_fields}
+
+
+def _faults_of_keys(kind: Kind[Any], keys: Mapping[str, Any]) -> Iterator[Fault]:
+    """A key of another kind is no typo. Where there are typos too, the schema reports them first."""
+    task, strange = f"a {keys['kind']} task", keys.keys() - kind.spec_type.model_fields.keys()
+    foreign: set[str] = set()
+    for name in registry.kind_names() if strange else ():
+        with suppress(BenchError):
+            foreign |= strange & _own_keys(registry.kind(name)).keys()
+    if strange == foreign:
+        yield from (((key,), f"{task} has no use for `{key}`.") for key in sorted(foreign))
+        for key, required in _own_keys(kind).items():
+            if required and not keys.get(key):
+                yield ("kind",), f"{task} needs `{key}`."

@@ -1,14 +1,12 @@
 """Jinja templates: sandboxed, strict about undefined names, bounded, and the same on every run."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
 from jinja2 import Template, TemplateSyntaxError, meta, nodes
 from jinja2.runtime import Context
 
-from grounded_bench import limits
-from grounded_bench.data.text import nfc
 from grounded_bench.errors import BenchError, first_line
 from grounded_bench.tasks import allowance
 from grounded_bench.tasks.jinja import steps
@@ -16,6 +14,8 @@ from grounded_bench.tasks.jinja.cells import guard, guarded
 from grounded_bench.tasks.jinja.comparisons import LabelReader
 from grounded_bench.tasks.jinja.sandbox import ENVIRONMENT, clause
 from grounded_bench.tasks.jinja.spacing import settled
+from grounded_bench.utils import limits
+from grounded_bench.utils.text import nfc
 
 __all__ = ["clause", "guarded", "render", "render_cell", "syntax_in", "variables"]
 
@@ -93,4 +93,14 @@ def _rendered(template: str, values: Mapping[str, Any]) -> str:
         text = nfc(settled(text))
     if taken > allowance.FREE or len(text) > allowance.FREE // 4:
         allowance.charge(text, taken)
+    return text
+
+
+def render_filled(
+    template: str, values: Mapping[str, Any], how: Callable[[str, Mapping[str, Any]], str] = render
+) -> str:
+    """For a template whose text may not be empty."""
+    text = how(template, values)
+    if not text.strip():
+        raise BenchError(f"{template!r} comes out empty.")
     return text

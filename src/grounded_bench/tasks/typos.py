@@ -5,11 +5,6 @@ from collections.abc import Iterator
 
 import yaml
 
-TEXT_KEYS = frozenset(
-    {"prompts", "parts", "answer_words", "choices", "gold", "statements", "better", "worse", "sentences"}
-    | {"phrases", "pair_question", "fields", "conditions", "image"}
-)
-"""The keys of a task file whose text reaches a model, or decides what does."""
 _COMMENT = re.compile(r"([ \t]*)#([^\n]*)|[ \t]*\n([ \t]+)#[^\s#]")
 _TAG = re.compile(r"{{.*?(}}|\Z)|{%\s*raw\s*%}.*?(endraw|\Z)|{%.*?(%}|\Z)", re.DOTALL)
 _ESCAPE = re.compile(r"\\n(?!(e|eq|eg|u|ot|otin|abla|ewline)\b)|\\t(?![a-z])")

@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from grounded_bench import arguments
-from grounded_bench.data.rows import read_text
-from grounded_bench.data.tables import Row
-from grounded_bench.hashing import hash_json
+from grounded_bench import Row, read_text
+from grounded_bench.run import arguments
+from grounded_bench.utils import hash_json
 
 STRUCTURAL = ("cp_recursion", "obj_pp_to_subj_pp", "pp_recursion")
 FEWEST_SENTENCES = 3

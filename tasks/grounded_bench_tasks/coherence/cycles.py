@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from grounded_bench.data.tables import Row, read_table
+from grounded_bench import Kind, Question, Row, TaskSpec, Variant, View, read_table, render_filled
 from grounded_bench.requests import BLANK, Infill
-from grounded_bench.tasks.kinds import Kind, Question, View, filled
-from grounded_bench.tasks.spec import TaskSpec
 
 FILLERS = ("x1", "x2", "y1", "y2")
 
@@ -21,17 +19,17 @@ def load(files: Sequence[Path]) -> Iterator[Row]:
             yield Row(values | dict(zip(FILLERS, words, strict=True)), row.origin)
 
 
-class CoherenceKind(Kind):
+class CoherenceKind(Kind[TaskSpec]):
     columns = frozenset({"frame", *FILLERS})
-    provides = frozenset({"sentence"})
+    variables = frozenset({"sentence"})
     pictures = (0,)
 
-    def ask(self, spec: TaskSpec, template: str, question: str | None, view: View) -> list[Question]:
+    def ask(self, spec: TaskSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
         x1, x2, y1, y2 = (view.values[name] for name in FILLERS)
 
         def text(x: str, y: str) -> str:
             sentence = re.sub(r"\b[XY]\b", lambda slot: x if slot[0] == "X" else y, view.values["frame"])
-            return filled(template, {**view.values, "sentence": sentence})
+            return render_filled(variant.template(question), {**view.values, "sentence": sentence})
 
         requests = (
             *(Infill(text(BLANK, y), (x1, x2)) for y in (y1, y2)),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from grounded_bench.data.tables import Row, read_table
+from grounded_bench import Row, read_table
 from grounded_bench_tasks.implica.pairs import PAIR
 
 RATINGS = [f"rating_{order}_{kind}" for order in ("iconic", "anticonic") for kind in ("causal", "temporal")]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from grounded_bench.data.tables import Row, read_table
+from grounded_bench import Row, read_table
 from grounded_bench_tasks.french_agreement.forms import other_participle, other_verb
 
 FILES = ("subject", "participle", "participle_ud")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from grounded_bench.data.tables import Row, read_table
+from grounded_bench import Row, read_table
 
 RELATIONS = {"causality": "causal", "temporal": "temporal", "no_rel": "unrelated"}
 PAIR = ("pair_id", "sentence_a", "sentence_b")

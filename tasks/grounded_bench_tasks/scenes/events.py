@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL.Image import Image
 
-from grounded_bench.data.tables import Row
+from grounded_bench import Row
 from grounded_bench_tasks.scenes.actions import ACTIONS
 from grounded_bench_tasks.scenes.canvas import SIZE, Backdrop, Canvas
 from grounded_bench_tasks.scenes.dice import Dice

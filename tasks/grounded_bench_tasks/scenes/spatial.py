@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations, product
 from pathlib import Path
 
-from grounded_bench.data.tables import Row
+from grounded_bench import Row
 from grounded_bench_tasks.scenes import layouts
 from grounded_bench_tasks.scenes.canvas import Backdrop
 from grounded_bench_tasks.scenes.dice import Dice

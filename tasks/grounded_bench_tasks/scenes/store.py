@@ -9,12 +9,12 @@ from pathlib import Path
 import PIL
 from PIL.Image import Image
 
-from grounded_bench.folders import cache_folder, require_writable, write_atomically
+from grounded_bench.utils import cache_folder, require_writable, write_atomically
 
 
 @cache
 def _edition() -> str:
-    """Changes with anything that could change a pixel, so that a stale picture is never served."""
+    """Overrides with anything that could change a pixel, so that a stale picture is never served."""
     digest = hashlib.sha256(PIL.__version__.encode())
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from grounded_bench.data.tables import Row, read_table
+from grounded_bench import Row, read_table
 
 _BOTH_WAYS = {
     "left of": "right of",

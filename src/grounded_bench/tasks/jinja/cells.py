@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NoReturn
 
-from grounded_bench.data.text import Padded
+from grounded_bench.utils.text import Padded
 
 _NUMBER_OR_TRUTH = re.compile(r"true|false|yes|no|[-+]?\d+(\.\d*)?", re.IGNORECASE)
 

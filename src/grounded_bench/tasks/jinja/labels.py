@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from grounded_bench.data.text import label_key, nfc
 from grounded_bench.tasks.jinja.cells import refuse
+from grounded_bench.utils.text import label_key, nfc
 
 MISSING = frozenset({"", "NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "\\N"})
 """What R, pandas and databases write for a value that is absent."""

@@ -9,12 +9,12 @@ from jinja2 import StrictUndefined
 from jinja2.runtime import Context, Macro
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from grounded_bench import limits
-from grounded_bench.data.text import Padded, padded_like
 from grounded_bench.tasks.jinja import comparisons, steps
 from grounded_bench.tasks.jinja.cells import NotANumber, guard, number, refuse
 from grounded_bench.tasks.jinja.labels import Labels
 from grounded_bench.tasks.jinja.spacing import marked, settled
+from grounded_bench.utils import limits
+from grounded_bench.utils.text import Padded, padded_like
 
 _ARTICLE = re.compile(r"(The|An?) ")
 _JOINING = frozenset({"join", "format", "%", "+", "~"})

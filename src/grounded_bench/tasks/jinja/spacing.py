@@ -7,8 +7,8 @@ import re
 from typing import Any
 from unicodedata import category
 
-from grounded_bench.data.text import Padded, padded
 from grounded_bench.requests import MARKERS
+from grounded_bench.utils.text import Padded, padded
 
 OPEN, CLOSE = "\ufdee", "\ufdef"
 _GAP = re.compile(rf"(?:{OPEN}\s*{CLOSE})+|[{OPEN}{CLOSE}]")

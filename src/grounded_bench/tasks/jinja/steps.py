@@ -13,7 +13,7 @@ from jinja2 import Undefined, nodes
 from jinja2.runtime import LoopContext
 from jinja2.visitor import NodeTransformer
 
-from grounded_bench import limits
+from grounded_bench.utils import limits
 
 TOO_LONG = f"its result is over the limit of {limits.TEXT_LENGTH:,} characters."
 CHARACTERS = 20

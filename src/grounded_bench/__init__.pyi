@@ -1,0 +1,73 @@
+from .backend import Backend, BackendFactory, BackendSettings
+from .cli.evaluate import evaluate
+from .data.pictures.picture import Picture
+from .data.rows import Row, read_text
+from .data.tables import Loader, read_table
+from .errors import BenchError, first_line, unknown
+from .grading.samples import Sample
+from .hookspecs import hookimpl
+from .requests import Choice, Cloze, Generate, Infill, Request, RequestError, Response, Sentence, Similarity
+from .run.config import RunConfig
+from .run.plan import Plan
+from .stats.grid import Grid, Metric
+from .tasks.catalog import Catalog
+from .tasks.dataset import known_hashes, load_dataset
+from .tasks.files import read_yaml
+from .tasks.items import Item
+from .tasks.kind import Grade, Kind, Question, Variant, View
+from .tasks.selection import Sampling
+from .tasks.spec import BLIND, MetricSpec, TaskSpec
+from .tasks.task import Task
+from .tasks.templates import render, render_filled
+from .tasks.trials import Trial, first_texts
+from .validation import Schema
+
+__all__ = [
+    "BLIND",
+    "Backend",
+    "BackendFactory",
+    "BackendSettings",
+    "BenchError",
+    "Catalog",
+    "Choice",
+    "Cloze",
+    "Generate",
+    "Grade",
+    "Grid",
+    "Infill",
+    "Item",
+    "Kind",
+    "Loader",
+    "Metric",
+    "MetricSpec",
+    "Picture",
+    "Plan",
+    "Question",
+    "Request",
+    "RequestError",
+    "Response",
+    "Row",
+    "RunConfig",
+    "Sample",
+    "Sampling",
+    "Schema",
+    "Sentence",
+    "Similarity",
+    "Task",
+    "TaskSpec",
+    "Trial",
+    "Variant",
+    "View",
+    "evaluate",
+    "first_line",
+    "first_texts",
+    "hookimpl",
+    "known_hashes",
+    "load_dataset",
+    "read_table",
+    "read_text",
+    "read_yaml",
+    "render",
+    "render_filled",
+    "unknown",
+]

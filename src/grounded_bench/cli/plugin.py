@@ -1,0 +1,16 @@
+"""Registers the built-in commands."""
+
+from collections.abc import Callable
+
+from grounded_bench.cli import run_command, task_commands
+from grounded_bench.cli.parser import Command
+from grounded_bench.hookspecs import hookimpl
+
+
+@hookimpl
+def register_commands(register: Callable[[str, Command], None]) -> None:
+    register("run", run_command.run)
+    register("list", task_commands.list_)
+    register("show", task_commands.show)
+    register("validate", task_commands.validate)
+    register("new-task", task_commands.new_task)

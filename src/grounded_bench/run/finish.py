@@ -1,0 +1,79 @@
+"""From a task's responses to its result."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from grounded_bench.grading.diagnostics import diagnose
+from grounded_bench.grading.grade import grade
+from grounded_bench.grading.inputs import check_unknown_tokens, merge_same_prompts
+from grounded_bench.grading.samples import Sample, grouped
+from grounded_bench.grading.summary import summarise
+from grounded_bench.requests import Request, Response
+from grounded_bench.results.outcome_file import OutcomeFile
+from grounded_bench.results.schema import Result, folder_for
+from grounded_bench.run.assign import Assignment, Model
+from grounded_bench.run.plan import Plan
+from grounded_bench.run.provenance import provenance_of, recorded_variants, settings_of
+
+
+class Finished(NamedTuple):
+    result: Result
+    samples: list[Sample]
+    outcomes: OutcomeFile
+
+
+def finish(
+    plan: Plan, model: Model, assignment: Assignment, responses: Mapping[Request, Response]
+) -> Finished:
+    task_run, backend = assignment.task_run, model.backend
+    task, kind, main = task_run.task, task_run.kind, task_run.selection.main_condition
+    warnings = check_unknown_tokens(task_run.trials, responses)
+    samples = [grade(kind, trial, [responses[r] for r in trial.asked.requests]) for trial in task_run.trials]
+    merged: dict[str, str] = {}
+    if task.kind.variant_type == "prompt":
+        samples, merged = merge_same_prompts(samples)
+    summary, tables = summarise(task_run.scheme, samples)
+    if kind.form_name:  # They were measured by likelihood.
+        for figure in summary.metrics.values():
+            figure.published = {}
+    metric, headline = next(iter(summary.metrics.items()))
+    diagnostics = diagnose(samples, main, kind.low_mass)
+    diagnostics.warnings += warnings + sorted({text for r in responses.values() for text in r.warnings})
+    methods = ", ".join(sorted({responses[request].method for request in task_run.requests_under(main)}))
+    seed, outcomes = plan.config.sampling.seed, OutcomeFile.of(tables)
+    settings = settings_of(plan, model, assignment, conditions=list(grouped(samples, "condition")))
+    prompts, answer_words = recorded_variants(task_run)
+    result = Result(
+        task=task_run.name,
+        model=backend.name,
+        method=f"{kind.form_name}_by_{methods}" if kind.form_name else methods,
+        metric=metric,
+        variant=task.kind.variant_type,
+        **dict(headline),
+        **dict(diagnostics),
+        **dict(summary),
+        partial=task_run.partial
+        + [f"{diagnostics.truncated} truncated replies"] * bool(diagnostics.truncated),
+        custom=[
+            *plan.custom[task],
+            *[f"examples drawn with seed {seed}"] * bool(seed and task.spec.num_fewshot),
+        ],
+        sees=backend.sees,
+        built_on=backend.built_on(),
+        prompts=prompts,
+        answer_words=answer_words,
+        merged_prompts=merged,
+        usage=_total_usage(responses.values()),
+        provenance=provenance_of(plan, model, task_run, settings, responses.values(), outcomes),
+        folder=folder_for(task_run.name, backend.name, settings),
+    )
+    return Finished(result, samples, outcomes)
+
+
+def _total_usage(responses: Iterable[Response]) -> dict[str, int]:
+    usage: Counter[str] = Counter()
+    for response in responses:
+        if response.usage:
+            usage.update(response.usage)
+    return dict(sorted(usage.items()))

@@ -1,0 +1,130 @@
+"""What a kind of task must provide: its keys, the requests for an item, and how they are graded."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from grounded_bench.requests import Request, Response
+from grounded_bench.tasks.spec import Fault, MetricSpec, PerQuestion, TaskSpec, for_question
+
+if TYPE_CHECKING:
+    from grounded_bench.data.pictures.picture import Picture
+
+Values = Mapping[str, Any]
+VariantType = Literal["prompt", "seed"]
+Spec = TypeVar("Spec", bound=TaskSpec)
+
+
+@dataclass(frozen=True, slots=True)
+class Variant:
+    """What varies across the columns of a task's table: a prompt, or a seed."""
+
+    name: str
+    templates: PerQuestion = ""
+    answer_words: tuple[str, ...] = ()
+    """The words that this prompt offers in place of the task's options."""
+    seed: int = 0
+
+    def template(self, question: str | None) -> str:
+        return for_question(self.templates, question)
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """An item as one condition presents it."""
+
+    values: Values
+    pictures: tuple[Picture, ...] = ()
+
+    def picture(self, index: int = 0) -> Picture | None:
+        return self.pictures[index] if self.pictures else None
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Requests whose scores, taken in order, give one score for each option."""
+
+    requests: tuple[Request, ...]
+    options: tuple[str, ...]
+    gold: str | None
+    """None where no option is the right one."""
+    order: int | None = None
+    """Set where one question is asked in several orders, whose outcomes are averaged."""
+    value: Callable[[Sequence[float]], float] | None = None
+    """Turns the scores into the sample's `value`."""
+    identical: bool = False
+    """Whether two of the item's sentences are the same text, and so tie."""
+
+
+@dataclass(frozen=True, slots=True)
+class Grade:
+    """A kind's own reading of the responses to a question. Its fields become the sample's."""
+
+    correct: float | None = None
+    picked: tuple[int, ...] = ()
+    prediction: str | None = None
+    value: float | None = None
+    truncated: bool = False
+    extra: Mapping[str, Any] = field(default_factory=dict)
+    """More JSON values, for the kind's own metrics."""
+
+
+class Kind(ABC, Generic[Spec]):
+    spec_type: type[TaskSpec] = TaskSpec
+    """The schema of its task files."""
+    variant_type: VariantType = "prompt"
+    """Whether its task files have `prompts` or `seeds`."""
+    columns: frozenset[str] = frozenset()
+    """Columns that it reads from each item by itself, without a template."""
+    variables: frozenset[str] = frozenset()
+    """Those that it gives to prompts, beside the data's columns."""
+    pictures: tuple[int, ...] = (0, 1)
+    """How many an item may have."""
+    rule: str = "sum"
+    """How the options' scores are ranked, unless a metric names another rule."""
+    named_options: bool = False
+    """Whether the options are the task's own answers, which a model could give without reading the item."""
+    low_mass: float | None = None
+    """Less probability than this on the options earns a warning. None if they share no distribution."""
+    question_form: Kind[Spec] | None = None
+    """The kind that asks the same of a model which only answers questions."""
+    form_name: str | None = None
+    """Set on such a form. It becomes part of the result's method."""
+
+    @abstractmethod
+    def ask(self, spec: Spec, variant: Variant, question: str | None, view: View) -> list[Question]: ...
+
+    def questions(self, spec: Spec) -> Sequence[str | None]:
+        """The names of the questions that it asks about each item."""
+        return [None]
+
+    def grade(self, question: Question, responses: Sequence[Response]) -> Grade | None:
+        """None leaves it to the core, which ranks scores by `rule`, and finds an option in a reply."""
+        return None
+
+    def golds(self, spec: Spec, values: Values) -> tuple[str, ...]:
+        """The item's named answers, which are its class where the task names no column for that."""
+        return ()
+
+    def metrics(self, spec: Spec) -> dict[str, MetricSpec]:
+        """The first is the headline."""
+        return spec.metrics or {"accuracy": MetricSpec()}
+
+    def variants(self, spec: Spec, prompt: Variant) -> Iterable[Variant]:
+        """What one prompt of the task file stands for, once its parts are filled in."""
+        return [prompt]
+
+    def solved(self, question: Question) -> str | None:
+        """The question with its answer, as a few-shot example. A kind that overrides this takes examples."""
+        return None
+
+    def faults(self, spec: Spec) -> Iterable[Fault]:
+        """What is wrong with a task file that fits the schema: the keys at fault, and a sentence."""
+        return ()
+
+    def warnings(self, spec: Spec, items: Sequence[Values]) -> Iterable[Fault]:
+        """Likewise, signs that a task which can run will give a figure that means little."""
+        return ()

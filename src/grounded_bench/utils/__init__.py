@@ -1,0 +1,18 @@
+"""Plumbing that every stage uses: hashes, folders, limits, Unicode forms and the launcher."""
+
+from grounded_bench.utils import launcher
+from grounded_bench.utils.folders import cache_folder, data_folder, naming, require_writable, write_atomically
+from grounded_bench.utils.hashing import hash_file, hash_files, hash_json, remembered
+
+__all__ = [
+    "cache_folder",
+    "data_folder",
+    "hash_file",
+    "hash_files",
+    "hash_json",
+    "launcher",
+    "naming",
+    "remembered",
+    "require_writable",
+    "write_atomically",
+]
