@@ -45,7 +45,7 @@ def test_prompt_log_probabilities_match_the_hf_backend(api, echoing, tiny_gpt2, 
         assert (ours["choices"], ours["tokens"]) == (theirs["choices"], theirs["tokens"])
 
 
-def test_pitfall_3_prompt_log_probabilities_that_skip_the_first_word_are_not_used(api, echoing):
+def test_prompt_log_probabilities_that_skip_the_first_word_are_not_used(api, echoing):
     result, _ = api.run(echoing, "events_fresh", {"limit": 2})
     assert result["method"] == "two_way_question_by_generation"
     with pytest.raises(BenchError, match="With start_token=<nope>"):

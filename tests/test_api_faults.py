@@ -13,7 +13,7 @@ from servers import after, chat_reply, error, free_port, text_of, well_behaved
 from support import stored
 
 
-def test_pitfall_15_rejected_settings_are_adapted_and_recorded(api):
+def test_rejected_settings_are_adapted_and_recorded(api):
     def strict(body):
         if "max_tokens" in body:
             return error(
@@ -55,7 +55,7 @@ def test_a_lower_limit_on_top_logprobs_is_respected(api):
         error(400, "Could not finish the message because max_tokens or model output limit was reached."),
     ],
 )
-def test_pitfall_16_reasoning_that_uses_up_the_budget_is_truncation(api, out_of_room):
+def test_reasoning_that_uses_up_the_budget_is_truncation(api, out_of_room):
     def reasoner(body):
         needs = 10**6 if "wet" in text_of(body) else 3000 if "Fire" in text_of(body) else 200
         return chat_reply("Yes") if body["max_tokens"] >= needs else out_of_room
@@ -80,13 +80,13 @@ def test_pitfall_16_reasoning_that_uses_up_the_budget_is_truncation(api, out_of_
         chat_reply("No", {"No": -0.2, "Yes": -2.0}, reasoning_content="Hmm"),
     ],
 )
-def test_pitfall_17_log_probabilities_that_cannot_be_believed_are_not_used(api, reply):
+def test_log_probabilities_that_cannot_be_believed_are_not_used(api, reply):
     result, samples = api.run(lambda body: reply)
     assert result["method"] == "generation"
     assert {(sample["scores"], sample["prediction"]) for sample in samples} == {(None, "No")}
 
 
-def test_pitfall_17_log_probabilities_that_stop_coming_stop_the_run(api):
+def test_log_probabilities_that_stop_coming_stop_the_run(api):
     with pytest.raises(BenchError, match=r"item '.*stopped giving log-probabilities"):
         api.run(after(6, chat_reply("Yes")))
 
@@ -102,7 +102,7 @@ def test_an_answer_outside_the_top_tokens_is_bounded_or_invalid(api):
     assert "upper bounds" in result["warnings"][-1]
 
 
-def test_pitfall_18_invalid_replies_are_wrong_and_their_rate_is_shown(api, capsys):
+def test_invalid_replies_are_wrong_and_their_rate_is_shown(api, capsys):
     result, _ = api.run(
         lambda b: chat_reply("Not sure" if "Fire" in text_of(b) else "**No.**"), options={"verbose": True}
     )
@@ -110,7 +110,7 @@ def test_pitfall_18_invalid_replies_are_wrong_and_their_rate_is_shown(api, capsy
     assert "50.0% of the replies are invalid" in capsys.readouterr().out
 
 
-def test_pitfall_18_reasoning_that_the_template_opened_is_not_searched(api):
+def test_reasoning_that_the_template_opened_is_not_searched(api):
     def reasoner(body):
         if body["max_tokens"] < (3000 if "Fire" in text_of(body) else 200):
             musing = "Yes, at first glance, but wait" if "Fire" in text_of(body) else "Okay, so"

@@ -73,9 +73,7 @@ def test_a_malformed_key_or_address_is_refused_unquoted(api, monkeypatch):
     assert not api.seen
 
 
-def test_pitfall_19_no_secret_reaches_a_file_or_the_screen(
-    api, make_task, monkeypatch, capsys, caplog, tmp_path
-):
+def test_no_secret_reaches_a_file_or_the_screen(api, make_task, monkeypatch, capsys, caplog, tmp_path):
     caplog.set_level(logging.DEBUG)
     monkeypatch.setenv("LAB_PASS", KEY)
     signature, login = "a/b+c=d/e+f=g/h", base64.b64encode(b"me:p@ss w0rd").decode()

@@ -80,7 +80,7 @@ def test_llama_server_ignores_echo_so_pairs_become_a_question_in_both_orders(lla
     assert (result["mean"], result["floor"]) == (sum(sample["correct"] for sample in samples) / 8, 0.5)
 
 
-def test_pitfall_17_transformers_serve_ignores_logprobs_so_replies_are_read(served, published):
+def test_transformers_serve_ignores_logprobs_so_replies_are_read(served, published):
     options = {"limit": 3, "prompts": "original", "data_dir": published("implica")}
     result, samples = run("implica", "api", model_args=served, **options)
     local_result, local = run("implica", model_args="method=generate,max_new_tokens=4", **options)

@@ -50,7 +50,7 @@ def test_each_token_in_a_tree_sees_exactly_its_own_prefix(sequences, tokens, mos
 
 
 @pytest.mark.parametrize("model", ["tiny_gpt2", "tiny_bert", "tiny_t5"])
-def test_pitfall_6_batch_size_order_and_neighbours_change_no_score(request, model, monkeypatch):
+def test_batch_size_order_and_neighbours_change_no_score(request, model, monkeypatch):
     folder = request.getfixturevalue(model)
     requests = REQUESTS[len(TEXTS) :] if model == "tiny_t5" else REQUESTS
     expected = dict(zip(requests, answer(load(folder, batch_size=1), requests), strict=True))
@@ -100,7 +100,7 @@ def test_the_last_feed_forward_runs_only_where_a_score_is_read(request, model):
     assert min(cells) == 2 < max(cells)
 
 
-def test_pitfall_10_masked_copies_obey_the_token_budget(tiny_bert):
+def test_masked_copies_obey_the_token_budget(tiny_bert):
     backend = load(tiny_bert, max_batch_tokens=100)
     shapes = record_passes(backend)
     [response] = answer(backend, [Sentence("The cat chased the mouse." + " Is it true?" * 6)])
@@ -123,7 +123,7 @@ def starve(backend, most):
 
 
 @pytest.mark.parametrize("model", ["tiny_gpt2", "tiny_bert"])
-def test_pitfall_10_running_out_of_memory_shrinks_the_batch_and_loses_nothing(request, model):
+def test_running_out_of_memory_shrinks_the_batch_and_loses_nothing(request, model):
     folder = request.getfixturevalue(model)
     backend = load(folder, max_batch_tokens=64)
     large = starve(backend, 30)

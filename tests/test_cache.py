@@ -40,7 +40,7 @@ def test_a_rerun_gives_the_same_result_and_imports_no_model_library(make_task, t
     assert (again, same) == (first, samples)
 
 
-def test_pitfall_20_whatever_can_change_a_score_misses(tmp_path, make_task, computed):
+def test_whatever_can_change_a_score_misses(tmp_path, make_task, computed):
     folder = tiny.save(tmp_path / "model", "gpt2")
 
     def misses(task, **args):
@@ -59,7 +59,7 @@ def test_pitfall_20_whatever_can_change_a_score_misses(tmp_path, make_task, comp
     assert misses(make_task()) == 8
 
 
-def test_pitfall_20_a_hub_model_is_keyed_by_the_commit_that_its_revision_names(
+def test_a_hub_model_is_keyed_by_the_commit_that_its_revision_names(
     tmp_path, monkeypatch, make_task, computed
 ):
     repository = tmp_path / "hub" / "models--lab--model"
@@ -83,7 +83,7 @@ def test_pitfall_20_a_hub_model_is_keyed_by_the_commit_that_its_revision_names(
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-def test_pitfall_21_a_stopped_run_resumes_with_only_the_rest(tmp_path, tiny_gpt2, computed, stop):
+def test_a_stopped_run_resumes_with_only_the_rest(tmp_path, tiny_gpt2, computed, stop):
     args, cache = f"pretrained={tiny_gpt2}", tmp_path / "cache"
     flags = ["--tasks", "implica_fresh", "--model_args", args, "--batch_size", "2"]
     with subprocess.Popen(

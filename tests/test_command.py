@@ -51,7 +51,7 @@ def test_the_command_and_python_give_the_same_result(tiny_gpt2):
 
 
 @pytest.mark.parametrize("words", [["list"], ["--help"], ["show", "starter"]])
-def test_pitfall_24_listing_imports_no_model_library(words):
+def test_listing_imports_no_model_library(words):
     code = (
         f"import sys\nfrom grounded_bench.cli import main\ntry:\n    assert main({words!r}) == 0\nfinally:\n"
         "    assert not {'torch', 'transformers', 'scipy', 'numpy'} & sys.modules.keys()"

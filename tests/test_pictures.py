@@ -64,7 +64,7 @@ def turned():
     ],
     ids=["grey", "cmyk", "palette", "16-bit", "rgba", "la", "transparent-palette", "exif"],
 )
-def test_pitfall_14_a_file_looks_to_the_model_as_it_does_to_a_person(content):
+def test_a_file_looks_to_the_model_as_it_does_to_a_person(content):
     seen = np.asarray(decode(content, "x"), dtype=float)
     assert seen == pytest.approx(np.asarray(drawing().convert("RGB"), dtype=float), abs=3)
 
@@ -110,7 +110,7 @@ def test_a_file_over_the_size_limit_is_refused_unread(task, scripted):
         run(task, "scripted")
 
 
-def test_pitfall_13_missing_pictures_are_an_error_that_counts_them(task, scripted):
+def test_missing_pictures_are_an_error_that_counts_them(task, scripted):
     for name in ("2.png", "5.png"):
         (task / name).unlink()
     with pytest.raises(BenchError, match=r"2 of 12 pictures are missing, such as 2\.png, 5\.png"):
@@ -121,7 +121,7 @@ def test_pitfall_13_missing_pictures_are_an_error_that_counts_them(task, scripte
     assert not {"3", "6"} & {sample["item"] for sample in samples}
 
 
-def test_pitfall_20_the_cache_knows_a_picture_by_its_content(task, scripted):
+def test_the_cache_knows_a_picture_by_its_content(task, scripted):
     run(task, "scripted")
     scripted.asked.clear()
     (task / "0.png").rename(task / "renamed.png")

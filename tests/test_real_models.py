@@ -77,7 +77,7 @@ def test_encoder_decoder_matches_plain_scorer():
     assert not any(response.warnings for response in responses)
 
 
-def test_pitfall_1_a_context_that_fuses_with_its_answer_or_ends_in_a_space():
+def test_a_context_that_fuses_with_its_answer_or_ends_in_a_space():
     plain = Plain(GPT2, "AutoModelForCausalLM")
     requests = [
         Cloze(f"The Ans{BLANK}", ("wer", "el")),

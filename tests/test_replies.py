@@ -63,7 +63,7 @@ INVALID += ["Yes. On reflection, the answer is no.", "No-one can tell"]
 @pytest.mark.parametrize(
     ("reply", "index"), [*((r, 0) for r in YES), *((r, 1) for r in NO), *((r, None) for r in INVALID)]
 )
-def test_pitfall_18_yes_or_no(reply, index):
+def test_yes_or_no(reply, index):
     assert parse(reply, ("Yes", "No")) == index
 
 

@@ -18,9 +18,7 @@ def always(word):
 
 
 @pytest.mark.parametrize(("word", "mean"), [("Yes", 1), ("No", 0)])
-def test_pitfall_23_extreme_scores_have_open_intervals_and_one_prompt_has_no_sd(
-    make_task, scripted, word, mean
-):
+def test_extreme_scores_have_open_intervals_and_one_prompt_has_no_sd(make_task, scripted, word, mean):
     scripted.score = always(word)
     task = make_task("claim,answer\n" + "".join(f"Claim {i}.,Yes\n" for i in range(25)))
     for prompts, sd in [("plain", None), ("plain,quoted", 0)]:
@@ -49,7 +47,7 @@ def test_one_item_gives_no_certainty_however_many_prompts_it_has():
     assert high - low > 0.95
 
 
-def test_pitfall_7_choice_order_changes_nothing_and_ties_are_shared(make_task, scripted):
+def test_choice_order_changes_nothing_and_ties_are_shared(make_task, scripted):
     scripted.score = lambda text, option: -1.0 if "Fire" in text or option == "Yes" else -2.0
     for choices in (["Yes", "No"], ["No", "Yes"]):
         result, samples = run(make_task(choices=choices), "scripted", prompts="plain")
@@ -63,7 +61,7 @@ def test_pitfall_7_choice_order_changes_nothing_and_ties_are_shared(make_task, s
         assert "2 of 4 answers are ties" in result["warnings"][-1]
 
 
-def test_pitfall_7_on_a_real_model(make_task, tiny_gpt2):
+def test_the_order_of_the_choices_changes_nothing_on_a_real_model(make_task, tiny_gpt2):
     first, second = (
         run(make_task(choices=choices), model_args={"pretrained": str(tiny_gpt2)})[1]
         for choices in (["Yes", "No"], ["No", "Yes"])

@@ -71,7 +71,7 @@ def test_bad_data_names_its_cause(make_task, scripted, rows, message):
         ),
     ],
 )
-def test_pitfall_26_text_stays_as_typed(make_task, scripted, data, rows):
+def test_text_stays_as_typed(make_task, scripted, data, rows):
     task = make_task(rows, data=data)
     (task / "task.yaml").write_text(
         f"name: kitchen\nkind: choice\ndata: {data}\nchoices: [Yes, No, null, 007]\n"

@@ -31,7 +31,7 @@ def fed(folder, request, **args):
     )
 
 
-def test_pitfall_2_a_start_token_is_added_exactly_once(tmp_path):
+def test_a_start_token_is_added_exactly_once(tmp_path):
     words = tiny.tokenizer("<s> $A </s>", chat_template=template(start="<s>"))
     folder = tiny.save(tmp_path / "unheard-of", "gpt2", words=words)
     assert fed(folder, ASK) == ("<s><|im_start|>user\nIs it true?<|im_end|><|im_start|>assistant\n", "Yes")
@@ -70,7 +70,7 @@ def test_an_answer_is_scored_after_the_thinking_block_that_the_prompt_opens(tmp_
     assert response.scores[0] == pytest.approx(plain.after(whole[:cut], whole[cut:]), abs=1e-3)
 
 
-def test_pitfalls_3_and_8_the_first_word_is_scored_and_counted(tiny_gpt2):
+def test_the_first_word_is_scored_and_counted(tiny_gpt2):
     plain = Plain(tiny_gpt2, "AutoModelForCausalLM")
     texts = ["The", "A", "The cat chased the mouse."]
     responses = answer(load(tiny_gpt2), list(map(Sentence, texts)))
@@ -92,7 +92,7 @@ def test_pitfalls_3_and_8_the_first_word_is_scored_and_counted(tiny_gpt2):
         ("assistant<|channel|>final\n", "assistant", ("assistant<|channel|>final\n", "Yes")),
     ],
 )
-def test_pitfall_4_the_answer_is_spaced_as_in_a_finished_turn(tmp_path, header, prompt, expected):
+def test_the_answer_is_spaced_as_in_a_finished_turn(tmp_path, header, prompt, expected):
     folder = tiny.save(
         tmp_path / "model", "gpt2", words=tiny.tokenizer(chat_template=template(header, prompt))
     )
@@ -115,7 +115,7 @@ def test_pitfall_4_the_answer_is_spaced_as_in_a_finished_turn(tmp_path, header, 
     ],
 )
 @pytest.mark.parametrize("question", ["Is it?", "What does <think> mean?", "think"])
-def test_pitfall_5_no_answer_inside_an_open_thinking_block(header, prompt, expected, question):
+def test_no_answer_inside_an_open_thinking_block(header, prompt, expected, question):
     context = chat_context(tiny.tokenizer(chat_template=template(header, prompt)), question)
     assert context.partition("<|im_end|>")[2] == expected
 
