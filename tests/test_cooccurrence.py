@@ -7,6 +7,7 @@ import tempfile
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ from hypothesis import strategies as st
 from grounded_bench import BenchError
 from grounded_bench.cli import main
 from grounded_bench_cooccurrence import counts
+from grounded_bench_cooccurrence.leaks import given_away
 from support import run
 
 WORDS = ["sky", "blue", "grass"]
@@ -80,3 +82,9 @@ def test_leakage_lists_what_is_given_away_and_splits_a_run(make_task, scripted, 
         ("given away", "1.000"),
         ("the rest", "0.000"),
     ]
+
+
+def test_only_the_prompts_that_an_item_met_count_towards_giving_it_away():
+    empty = math.nan
+    outcomes = np.array([[1, 1, 0, empty, empty], [1, 0, empty, empty, empty], [empty, empty, 1, 0.5, 0.5]])
+    assert given_away(["most", "half", "tied"], outcomes) == {"most"}

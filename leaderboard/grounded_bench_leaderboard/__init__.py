@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 
+import click
+
 from grounded_bench import hookimpl
-from grounded_bench.cli.parser import Command
 from grounded_bench_leaderboard import commands
 
 
 @hookimpl
-def register_commands(register: Callable[[str, Command], None]) -> None:
+def register_commands(register: Callable[[str, click.Command], None]) -> None:
     for command in (commands.leaderboard, commands.compare, commands.table, commands.plot, commands.submit):
-        register(command.__name__, command)
+        register(str(command.name), command)

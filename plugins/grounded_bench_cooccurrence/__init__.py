@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
+
+import click
 
 from grounded_bench import hookimpl
-from grounded_bench.cli.parser import Joined
+from grounded_bench.cli import options
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable
 
     from grounded_bench import Backend, BackendFactory, BackendSettings
-    from grounded_bench.cli.parser import Command, Parser
 
 
 def create(settings: BackendSettings) -> Backend:
@@ -21,21 +22,23 @@ def create(settings: BackendSettings) -> Backend:
     return CooccurrenceBackend(settings)
 
 
-def leakage(parser: Parser, words: Sequence[str]) -> None:
-    """List the items whose answer a corpus gives away, and split results by that."""
-    parser.positional("results", "DIR", "results to split", nargs="*")
-    parser.flag(
-        "--corpus", "a UTF-8 text file, gzipped or not, or a folder of them", metavar="PATH", required=True
-    )
-    parser.flag("--tasks", "tasks or groups (default: those of the results)", metavar="A,B", action=Joined)
-    parser.data_dir()
-    parser.include_path()
-    parser.flag("--no_cache", "neither read nor write the response cache", action="store_true")
-    options = parser.read(words)
+@click.command()
+@options.results(metavar="[DIR]...")
+@click.option(
+    "--corpus", metavar="PATH", required=True, help="a UTF-8 text file, gzipped or not, or a folder of them"
+)
+@options.tasks(help="tasks or groups (default: those of the results)")
+@options.data_dir()
+@options.include_path()
+@options.no_cache()
+def leakage(**flags: Any) -> None:
+    """List the items whose answer a corpus gives away, and split results by that.
 
+    Each DIR holds results to split.
+    """
     from grounded_bench_cooccurrence.leaks import report
 
-    for line in report(**options):
+    for line in report(**flags):
         print(line)
 
 
@@ -45,5 +48,5 @@ def register_backends(register: Callable[[str, BackendFactory], None]) -> None:
 
 
 @hookimpl
-def register_commands(register: Callable[[str, Command], None]) -> None:
+def register_commands(register: Callable[[str, click.Command], None]) -> None:
     register("leakage", leakage)

@@ -1,30 +1,31 @@
 """Which items a corpus gives away, and how models do on those and on the rest."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import compress
 from pathlib import Path
+
+import numpy as np
 
 from grounded_bench import BLIND, BenchError, Catalog, Task, evaluate, first_texts, load_dataset
 from grounded_bench.results import StoredRun, read_runs
-from grounded_bench.run import arguments
 from grounded_bench.stats import Estimate
-from grounded_bench.utils import data_folder
 
 KINDS = ("choice", "cloze")
 
 
 def report(
     corpus: str,
-    results: Sequence[str] | None = None,
-    tasks: str | None = None,
-    data_dir: str | None = None,
-    include_path: Sequence[str] = (),
-    no_cache: bool = False,
+    results: list[Path],
+    tasks: list[str] | None,
+    data_dir: Path,
+    include_path: list[Path],
+    no_cache: bool,
 ) -> Iterator[str]:
-    runs, catalog = read_runs(arguments.paths(results)) if results else [], Catalog(include_path)
+    runs, catalog = read_runs(results) if results else [], Catalog(include_path)
     if not (tasks or runs):
         raise BenchError("Name some results to split, or some tasks with --tasks.")
-    names = arguments.names(tasks, "tasks") if tasks else list({run.task: None for run in runs})
+    names = tasks or list({run.task: None for run in runs})
     chosen = {}
     for task in map(Task, catalog.resolve(names)):
         if task.spec.kind in KINDS and next(iter(task.metrics.values())).use == "accuracy":
@@ -46,20 +47,24 @@ def report(
         baselines = read_runs([Path(folder)])
     for baseline in baselines:
         task, outcomes, floor = chosen[baseline.task], baseline.headline, baseline.result.floor or 0
-        given = {
-            item for item, row in zip(outcomes.items, outcomes.values, strict=True) if (row == 1).mean() > 0.5
-        }
+        given = given_away(outcomes.items, outcomes.values)
         yield f"\n{task.name}: the corpus gives away {len(given)} of {len(outcomes.items)} items."
         yield f"The baseline gets {_shown(baseline.result)}, against a floor of {floor:.3f}."
         if baseline.result.ci95[0] <= floor:
             yield "That is not clearly better, so the items below may be right by luck."
-        for item in load_dataset(task, data_folder(data_dir)).items:
+        for item in load_dataset(task, data_dir).items:
             if item.id in given:
                 text = " ".join(" | ".join(first_texts(task, item)).split())
                 yield f"  {item.id}\t{', '.join(task.kind.golds(task.spec, item.values))}\t{text}"
         for run in runs:
             if run.task == task.name:
                 yield from _split(run, baseline, given)
+
+
+def given_away(items: Iterable[str], outcomes: np.ndarray) -> set[str]:
+    """The items that are right under more than half of the prompts that they met. The rest are NaN."""
+    right, met = (outcomes == 1).sum(axis=1), (~np.isnan(outcomes)).sum(axis=1)
+    return set(compress(items, 2 * right > met))
 
 
 def _split(run: StoredRun, baseline: StoredRun, given: set[str]) -> Iterator[str]:

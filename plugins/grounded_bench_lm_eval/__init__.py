@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import click
+
 from grounded_bench import hookimpl
-from grounded_bench.cli.parser import Command, Joined, Parser
+from grounded_bench.cli import options
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable
+    from pathlib import Path
 
     from grounded_bench import Backend, BackendFactory, BackendSettings
 
@@ -25,31 +28,32 @@ def register_backends(register: Callable[[str, BackendFactory], None]) -> None:
     register("lm-eval", create)
 
 
-def export_command(parser: Parser, words: Sequence[str]) -> None:
+@click.command()
+@options.tasks(required=True)
+@options.output_path(default="lm_eval_tasks", help="where they go (default: lm_eval_tasks)")
+@options.limit()
+@options.seed()
+@options.data_dir()
+@options.include_path()
+def export_command(
+    tasks: list[str],
+    output_path: Path,
+    limit: int | None,
+    seed: int,
+    data_dir: Path,
+    include_path: list[Path],
+) -> None:
     """Write text tasks as lm-eval tasks, one per prompt."""
-    parser.flag("--tasks", "tasks or groups", metavar="A,B", action=Joined, required=True)
-    parser.flag("--output_path", "where they go (default: lm_eval_tasks)", metavar="DIR")
-    parser.sample()
-    parser.data_dir()
-    parser.include_path()
-    options = parser.read(words)
-
     from grounded_bench import Plan, RunConfig, Sampling
-    from grounded_bench.run import arguments
-    from grounded_bench.utils import data_folder
     from grounded_bench_lm_eval.export import export_tasks
 
     config = RunConfig(
-        tasks=arguments.names(options["tasks"], "tasks"),
-        data_dir=data_folder(options.get("data_dir")),
-        include_path=arguments.paths(options.get("include_path")),
-        sampling=Sampling(arguments.count(options.get("limit"), "limit"), options.get("seed", 0)),
+        tasks=tasks, data_dir=data_dir, include_path=include_path, sampling=Sampling(limit, seed)
     )
-    [output] = arguments.paths(options.get("output_path", "lm_eval_tasks"))
-    for line in export_tasks(Plan(config), output):
+    for line in export_tasks(Plan(config), output_path):
         print(line)
 
 
 @hookimpl
-def register_commands(register: Callable[[str, Command], None]) -> None:
+def register_commands(register: Callable[[str, click.Command], None]) -> None:
     register("export", export_command)

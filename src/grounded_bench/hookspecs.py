@@ -7,19 +7,23 @@ failure stops no other.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pluggy
 
 if TYPE_CHECKING:
+    from argparse import ArgumentParser
     from collections.abc import Callable
     from pathlib import Path
 
+    import click
+
     from grounded_bench.backend import BackendFactory
-    from grounded_bench.cli.parser import Command
     from grounded_bench.data.tables import Loader
     from grounded_bench.stats.grid import Metric
     from grounded_bench.tasks.kind import Kind
+
+Command: TypeAlias = "click.Command | Callable[[ArgumentParser, list[str]], None]"
 
 hookspec = pluggy.HookspecMarker("grounded_bench")
 hookimpl = pluggy.HookimplMarker("grounded_bench")
@@ -52,4 +56,7 @@ def register_kinds(register: Callable[[str, Kind[Any] | str], None]) -> None:
 
 @hookspec
 def register_commands(register: Callable[[str, Command], None]) -> None:
-    """Call `register(name, command)`. The command's docstring describes it in `--help`."""
+    """Call `register(name, command)`. The first line of the command's docstring describes it in `--help`.
+
+    It is a `click.Command`, or a function of an `argparse.ArgumentParser` and the words that follow the name.
+    """

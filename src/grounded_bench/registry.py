@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from grounded_bench.backend import BackendFactory
-    from grounded_bench.cli.parser import Command
     from grounded_bench.data.tables import Loader
     from grounded_bench.stats.grid import Metric
     from grounded_bench.tasks.kind import Kind
@@ -67,7 +66,7 @@ def backends() -> dict[str, BackendFactory]:
     return _collect("backend")
 
 
-def commands() -> dict[str, Command]:
+def commands() -> dict[str, hookspecs.Command]:
     return _collect("command")
 
 

@@ -1,45 +1,73 @@
 """The `run` command."""
 
 from collections.abc import Sequence
+from functools import partial
+from typing import Any
 
-from grounded_bench.cli.parser import Joined, Parser
+import click
+
+from grounded_bench import registry
+from grounded_bench.cli import options
+from grounded_bench.cli.dispatch import description
+
+ABOUT = """\
+Measure what models know about events, causes, colours and space, over many prompts.
+
+\b
+  grounded-bench --tasks implica --model hf
+  grounded-bench COMMAND --help
+"""
 
 
-def run(parser: Parser, words: Sequence[str]) -> None:
+class _DefaultCommand(click.Command):
+    """Its help is the whole program's, so it lists the commands."""
+
+    def format_help_text(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        formatter.write_paragraph()
+        formatter.write_text(ABOUT)
+        commands = sorted(registry.commands().items())
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, description(command).split("\n")[0]) for name, command in commands])
+
+
+def _joined(context: click.Context, option: click.Parameter, given: Sequence[str]) -> str | None:
+    return ",".join(given) or None
+
+
+_key_values = partial(options.comma_list, metavar="K=V,...", callback=_joined)
+
+
+@click.command(cls=_DefaultCommand, no_args_is_help=True)
+@options.tasks()
+@click.option("--model", metavar="NAME", help="the model backend (default: hf)")
+@_key_values("--model_args", help="its options, such as pretrained=gpt2")
+@options.limit()
+@options.seed()
+@options.comma_list("--prompts", help="only these prompts; `published` names a task's published prompts")
+@click.option("--prompts_per_item", metavar="N|all", help="how many prompts of a task's bank each item meets")
+@click.option("--extra_prompts", metavar="FILE", help="a YAML file of your own prompts, by task")
+@click.option("--num_fewshot", metavar="N", help="show N solved examples before each item")
+@_key_values("--task_args", help="a task's own parameters; see its card")
+@options.output_path(help="where results go (default: results)")
+@options.data_dir()
+@options.include_path()
+@options.image_dir()
+@click.option("--allow_missing_images", is_flag=True, help="run on the pictures at hand, as a partial result")
+@options.comma_list("--controls", help="for picture tasks: blind (default), shuffled, or none")
+@click.option("--device", metavar="NAME", help="such as cpu, cuda:0 or mps (default: the best present)")
+@click.option("--batch_size", metavar="N", help="at most N texts in a batch (default: auto, by tokens)")
+@options.no_cache()
+@click.option("--dry_run", is_flag=True, help="count requests and tokens, and ask the model nothing")
+def run(**flags: Any) -> None:
     """Run tasks on a model. This is the default command."""
-    parser.flag("--tasks", "tasks or groups", metavar="A,B", action=Joined)
-    parser.flag("--model", "the model backend (default: hf)", metavar="NAME")
-    parser.flag("--model_args", "its options, such as pretrained=gpt2", metavar="K=V,...", action=Joined)
-    parser.sample()
-    parser.flag("--prompts", "only these prompts", metavar="A,B", action=Joined)
-    parser.flag("--extra_prompts", "a YAML file of your own prompts, by task", metavar="FILE")
-    parser.flag("--num_fewshot", "show N solved examples before each item", metavar="N")
-    parser.flag("--task_args", "a task's own parameters; see its card", metavar="K=V,...", action=Joined)
-    parser.flag("--output_path", "where results go (default: results)", metavar="DIR")
-    parser.data_dir()
-    parser.include_path()
-    parser.flag("--image_dir", "a folder or zip that holds a task's pictures", metavar="DIR", action="append")
-    parser.flag(
-        "--allow_missing_images", "run on the pictures at hand, as a partial result", action="store_true"
-    )
-    parser.flag(
-        "--controls", "for picture tasks: blind (default), shuffled, or none", metavar="A,B", action=Joined
-    )
-    parser.flag("--device", "such as cpu, cuda:0 or mps (default: the best present)", metavar="NAME")
-    parser.flag("--batch_size", "at most N texts in a batch (default: auto, by tokens)", metavar="N")
-    parser.flag("--no_cache", "neither read nor write the response cache", action="store_true")
-    parser.flag("--dry_run", "count requests and tokens, and ask the model nothing", action="store_true")
-    if not words:
-        parser.print_help()
-        return
-    options = parser.read(words)
-    if "tasks" not in options:
-        parser.error("--tasks is required; `grounded-bench list` shows them")
+    if not flags["tasks"]:
+        raise click.UsageError("--tasks is required; `grounded-bench list` shows them")
 
     from grounded_bench.cli.evaluate import evaluate
 
+    given = {name: value for name, value in flags.items() if value is not None}
     try:
-        evaluate(**options, verbose=True, distributed=True)
+        evaluate(**given, verbose=True, distributed=True)
     except KeyboardInterrupt:
-        kept = "" if options.get("no_cache") else " Scores so far are cached: run the same command to resume."
+        kept = "" if flags["no_cache"] else " Scores so far are cached: run the same command to resume."
         raise KeyboardInterrupt(f"Finished tasks are saved.{kept}") from None
