@@ -1,7 +1,9 @@
 """A task file as written: its keys, and the line on which each stands."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ class Block(str):
     """The text of a `|` or `>` block, less the line break that YAML ends it with."""
 
 
-class _TextLoader(yaml.BaseLoader):
+class _TextConstructor(yaml.constructor.BaseConstructor):
     """Reads every scalar as text, so that `No` and `007` stay as typed, and refuses repeated keys."""
 
     def construct_scalar(self, node: yaml.ScalarNode) -> str:
@@ -45,12 +47,38 @@ def _fault(node: yaml.Node, problem: str) -> yaml.MarkedYAMLError:
     return yaml.MarkedYAMLError(problem=problem, problem_mark=node.start_mark)
 
 
-def _load(source: str, text_keys: Collection[str] | None) -> Any:
-    loader = _TextLoader(source)
-    root = loader.get_single_node()
+class _LibyamlComposer(yaml.composer.Composer, yaml.resolver.BaseResolver):
+    """Builds nodes from libyaml's events. libyaml's own composer crashes the process on deep nesting."""
+
+    def __init__(self, source: str) -> None:
+        yaml.composer.Composer.__init__(self)
+        yaml.resolver.BaseResolver.__init__(self)
+        self._parser = yaml.CBaseLoader(source)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._parser, name)
+
+
+@lru_cache(maxsize=64)
+def _compose(source: str) -> yaml.Node | None:
+    """Remembered by the text, so a file that several tasks include is parsed once, and is never stale."""
+    node: yaml.Node | None = yaml.compose(source, yaml.BaseLoader)
+    return node
+
+
+@lru_cache(maxsize=64)
+def _compose_quickly(source: str) -> yaml.Node | None:
+    """For the catalog, which reads every task. PyYAML's parser has the last word, and words the errors."""
+    if yaml.__with_libyaml__:
+        with suppress(yaml.YAMLError):
+            return _LibyamlComposer(source).get_single_node()
+    return _compose(source)
+
+
+def _load(root: yaml.Node | None, source: str, text_keys: Collection[str] | None) -> Any:
     if not isinstance(root, yaml.MappingNode):
         return {}
-    keys = loader.construct_document(root)
+    keys = _TextConstructor().construct_document(root)
     for key, value in root.value:
         if text_keys is None or key.value in text_keys:
             for node, problem in typos(value, source, key.start_mark.column):
@@ -60,11 +88,18 @@ def _load(source: str, text_keys: Collection[str] | None) -> Any:
 
 def read_yaml(path: Path, text_keys: Collection[str] | None = ()) -> dict[str, Any]:
     """`text_keys` are those that hold text for a model, which is checked for typos. None stands for all."""
+    return _read(path, _compose, text_keys)
+
+
+def _read(
+    path: Path, compose: Callable[[str], yaml.Node | None], text_keys: Collection[str] | None = ()
+) -> dict[str, Any]:
     too_large = BenchError(f"{path} is over the limit of {limits.TASK_FILE_BYTES // 10**6} MB.")
     try:
         if path.stat().st_size > limits.TASK_FILE_BYTES:
             raise too_large
-        keys = _load(path.read_text(encoding="utf-8-sig"), text_keys)
+        source = path.read_text(encoding="utf-8-sig")
+        keys = _load(compose(source), source, text_keys)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise BenchError(f"{path}{line}: {error.problem}.") from None
@@ -81,7 +116,7 @@ def read_yaml(path: Path, text_keys: Collection[str] | None = ()) -> dict[str, A
 
 def line_of(path: Path, keys: tuple[str, ...]) -> int | None:
     """The line of the deepest of these nested keys that the file has."""
-    node, line = yaml.compose(path.read_text(encoding="utf-8-sig"), yaml.BaseLoader), None
+    node, line = _compose_quickly(path.read_text(encoding="utf-8-sig")), None
     for key in keys:
         if isinstance(node, yaml.MappingNode):
             children = {nfc(name.value): (name, value) for name, value in node.value}
@@ -107,12 +142,12 @@ class TaskFile:
     @classmethod
     def read(cls, path: Path) -> "TaskFile":
         """A file's keys, laid over those of the file that its `include` key names."""
-        chain, keys = [path], read_yaml(path)
+        chain, keys = [path], _read(path, _compose_quickly)
         while "include" in keys:
             chain.append(on_disk(chain[-1].parent, str(keys.pop("include"))))
-            if len({each.resolve() for each in chain}) < len(chain):
+            if len({file.resolve() for file in chain}) < len(chain):
                 raise BenchError(f"{path} includes itself.")
-            keys = read_yaml(chain[-1]) | keys
+            keys = _read(chain[-1], _compose_quickly) | keys
         return cls(path, keys, tuple(chain[1:]))
 
     @property
