@@ -31,13 +31,13 @@ COLOURS["prompts"] = {"a": "{{ thing }}: {{ blank }}", "b": "See {{ thing }}, so
 )
 def test_streamed_counts_equal_a_plain_count_wherever_the_chunks_end(tokens, chunk):
     text = " ".join(["blue", *tokens])
-    sentences = [each for part in re.split(r"[.?\n]", text.lower()) if (each := set(part.split()))]
+    sentences = [found for part in re.split(r"[.?\n]", text.lower()) if (found := set(part.split()))]
     with tempfile.NamedTemporaryFile() as file, patch.object(counts, "CHUNK", chunk):
         Path(file.name).write_text(text)
         found = counts.Counts([Path(file.name)], WORDS).pmi(WORDS, WORDS)
 
     def both(*words):
-        return sum(each >= set(words) for each in sentences)
+        return sum(sentence >= set(words) for sentence in sentences)
 
     plain = [
         math.log((both(a, b) + 1) / (both(a) * both(b) / len(sentences) + 1)) for a in WORDS for b in WORDS

@@ -169,7 +169,9 @@ class ApiBackend(Backend):
             return Pool([partial(self._cosines, requests)], 1, stopped)
         # Neighbours share a picture or a prefix, which servers cache.
         ordered = [
-            each for group in by_picture(requests).values() for each in sorted(group, key=lambda r: r.text)
+            request
+            for group in by_picture(requests).values()
+            for request in sorted(group, key=lambda r: r.text)
         ]
         return Pool(
             [partial(self._answer, request) for request in ordered], self._options.concurrency, stopped

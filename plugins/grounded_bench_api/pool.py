@@ -27,8 +27,8 @@ class Pool:
     def __init__(self, work: Sequence[Work], limit: int, stopped: threading.Event) -> None:
         self._stopped = stopped
         self._waiting: queue.SimpleQueue[Work] = queue.SimpleQueue()
-        for each in work:
-            self._waiting.put(each)
+        for call in work:
+            self._waiting.put(call)
         self._threads = [
             threading.Thread(target=self._work, daemon=True) for _ in range(min(limit, len(work)))
         ]

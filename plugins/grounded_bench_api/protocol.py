@@ -116,7 +116,7 @@ def vectors_in(body: Any, count: int, size: int | None) -> list[list[float]]:
     if len(entries) == count and all(index in indices for index in range(count)):
         vectors = [_or_empty(at(entries[indices.index(n)], "embedding"), list) for n in range(count)]
         size = size or len(vectors[0])
-        if all(len(each) == size and any(each) and all(map(_is_number, each)) for each in vectors):
+        if all(len(vector) == size and any(vector) and all(map(_is_number, vector)) for vector in vectors):
             return vectors
     raise Unusable("the reply does not hold one vector for each text")
 

@@ -67,12 +67,14 @@ def _answer(request: Request, counts: Counts) -> Response:
         [words_of(option) for option in _options(request)],
         isinstance(request, Similarity),
     )
-    offered = {word: place for place, word in enumerate({word: None for each in options for word in each})}
+    offered = {
+        word: place for place, word in enumerate({word: None for option in options for word in option})
+    }
     # An answer that the prompt lists would otherwise be evidence for itself.
     context = sorted({word for word in words_of(_context(request)) if is_similarity or word not in offered})
     evidence = counts.pmi(context, list(offered)).sum(axis=0) / (max(len(context), 1) if is_similarity else 1)
     scores = np.array(
-        [evidence[[offered[word] for word in each]].sum() / max(len(each), 1) for each in options]
+        [evidence[[offered[word] for word in option]].sum() / max(len(option), 1) for option in options]
     )
     scores = scores.round(9) if is_similarity else log_softmax(scores.round(9))
     details = {"family": "baseline", "sentences": str(counts.sentences)}

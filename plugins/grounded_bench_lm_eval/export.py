@@ -63,10 +63,10 @@ def _suffixes(prompts: Iterable[str]) -> list[str]:
         name: re.sub("_+", "_", "".join(c if unicodedata.category(c)[0] in "LMN" else "_" for c in name))
         for name in prompts
     }
-    uses = Counter(each.casefold() for each in plain.values())
+    uses = Counter(suffix.casefold() for suffix in plain.values())
     return [
-        each if uses[each.casefold()] == 1 else f"{each}_{hash_json(name)[:8]}"
-        for name, each in plain.items()
+        suffix if uses[suffix.casefold()] == 1 else f"{suffix}_{hash_json(name)[:8]}"
+        for name, suffix in plain.items()
     ]
 
 

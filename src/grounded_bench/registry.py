@@ -45,16 +45,16 @@ def _report(plugin: str, cause: str) -> None:
 def _offers(what: str) -> list[tuple[str, tuple[Any, ...]]]:
     """The plugin and the arguments of each call of `register`."""
     found = []
-    for each in getattr(plugin_manager().hook, f"register_{what}s").get_hookimpls():
+    for hook in getattr(plugin_manager().hook, f"register_{what}s").get_hookimpls():
         calls: list[tuple[Any, ...]] = []
         try:
-            each.function(lambda *arguments, calls=calls: calls.append(arguments))
+            hook.function(lambda *arguments, calls=calls: calls.append(arguments))
             if any(len(call) != (1 if what == "task" else 2) for call in calls):
                 raise TypeError(f"register_{what}s calls register with the wrong number of arguments")
         except (Exception, SystemExit) as error:
-            _report(each.plugin_name, f"{type(error).__name__}: {first_line(error)}")
+            _report(hook.plugin_name, f"{type(error).__name__}: {first_line(error)}")
         else:
-            found += [(each.plugin_name, call) for call in calls]
+            found += [(hook.plugin_name, call) for call in calls]
     return found
 
 

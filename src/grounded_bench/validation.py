@@ -36,10 +36,10 @@ class Schema(BaseModel):
         except ValidationError as error:
             # A union reports one failure per member. The deepest is about the member that was meant.
             ranked = sorted(
-                error.errors(), key=lambda each: (len(each["loc"]), each["type"] == "value_error")
+                error.errors(), key=lambda failure: (len(failure["loc"]), failure["type"] == "value_error")
             )
         lines = []
-        for problem in {each["loc"][:1]: each for each in ranked}.values():
+        for problem in {failure["loc"][:1]: failure for failure in ranked}.values():
             keys = [str(key) for key in problem["loc"] if "[" not in str(key) and key != "str"]
             cause = problem.get("ctx", {}).get("error")
             plain = [((), problem["msg"].removeprefix("Value error, "))]

@@ -33,17 +33,23 @@ def cosines(
     requests: Sequence[Request], embed: Embed, method: str, batch_size: int = PHRASES_AT_ONCE
 ) -> Iterator[dict[Request, Response]]:
     """Each phrase is embedded once in each carrier, and a request is released as soon as it is whole."""
-    asked = sorted((each for each in requests if isinstance(each, Similarity)), key=lambda each: each.text)
-    for carrier, group in groupby(asked, lambda each: each.text):
+    asked = sorted(
+        (request for request in requests if isinstance(request, Similarity)), key=lambda request: request.text
+    )
+    for carrier, group in groupby(asked, lambda request: request.text):
         waiting, units = list(group)[::-1], dict[str, NDArray[np.float64]]()
-        phrases = list({phrase: None for each in waiting[::-1] for phrase in (each.phrase, *each.others)})
+        phrases = list(
+            {phrase: None for request in waiting[::-1] for phrase in (request.phrase, *request.others)}
+        )
         usage: dict[str, int] = {}
         for start in range(0, len(phrases), batch_size):
             part = phrases[start : start + batch_size]
             try:
                 embedded = embed(carrier, part)
             except PhraseError as error:
-                owner = next(each for each in waiting if error.phrase in (each.phrase, *each.others))
+                owner = next(
+                    request for request in waiting if error.phrase in (request.phrase, *request.others)
+                )
                 raise RequestError(owner, str(error)) from None
             vectors = np.asarray(embedded.vectors, dtype=np.float64)
             with np.errstate(invalid="ignore"):  # A vector of zeros gives NaN, which the run reports.
@@ -53,9 +59,11 @@ def cosines(
             usage |= {key: usage.get(key, 0) + count for key, count in (embedded.usage or {}).items()}
             ready: dict[Request, Response] = {}
             while waiting and all(phrase in units for phrase in (waiting[-1].phrase, *waiting[-1].others)):
-                each = waiting.pop()
-                scores = tuple(float(units[each.phrase] @ units[other]) for other in each.others)
-                text = carrier.replace(BLANK, each.phrase)
-                ready[each] = Response(text, each.others, scores, None, method, embedded.details, usage=usage)
+                request = waiting.pop()
+                scores = tuple(float(units[request.phrase] @ units[other]) for other in request.others)
+                text = carrier.replace(BLANK, request.phrase)
+                ready[request] = Response(
+                    text, request.others, scores, None, method, embedded.details, usage=usage
+                )
                 usage = {}
             yield ready

@@ -137,7 +137,7 @@ def _task_files(name: str, kind: str, pictures: bool) -> dict[str, bytes]:
     rows = []
     for colour, other in zip(THINGS, reversed(THINGS), strict=True):
         thing = "the circle" if pictures else THINGS[colour]
-        true, false = (f"{thing.capitalize()} is {each}." for each in (colour, other))
+        true, false = (f"{thing.capitalize()} is {name}." for name in (colour, other))
         cells = {
             "choice": [{"claim": true, "answer": "Yes"}, {"claim": false, "answer": "No"}],
             "minimal_pair": [{"likely": true, "unlikely": false}],

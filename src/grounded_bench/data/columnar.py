@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from grounded_bench.data.records import as_rows
-from grounded_bench.data.rows import Row, Wanted, require_few, require_small
+from grounded_bench.data.rows import Row, WantedColumns, require_few, require_small
 from grounded_bench.errors import BenchError, first_line
 
 VALUE_BYTES = 25
@@ -13,7 +13,7 @@ VALUE_BYTES = 25
 BATCH_BYTES = 100_000_000
 
 
-def read(path: Path, wanted: Wanted) -> Iterator[Row]:
+def read(path: Path, wanted: WantedColumns) -> Iterator[Row]:
     import pyarrow
     from pyarrow import parquet
 
@@ -25,8 +25,8 @@ def read(path: Path, wanted: Wanted) -> Iterator[Row]:
         for size in _sizes_so_far(path, file, columns):
             require_small(path, size)
         batches = map(_widened, file.iter_batches(columns=columns))
-        records = (each for batch in batches for each in batch.to_pylist())
-        yield from as_rows(((f"{path}, row {n}", each) for n, each in enumerate(records, 1)), wanted)
+        records = (record for batch in batches for record in batch.to_pylist())
+        yield from as_rows(((f"{path}, row {n}", record) for n, record in enumerate(records, 1)), wanted)
     except pyarrow.ArrowException as error:
         raise BenchError(f"Cannot read {path} as Parquet: {first_line(error)}") from None
 
@@ -69,5 +69,7 @@ def _text_bytes(array: Any) -> int:
 
 def _widened(batch: Any) -> Any:
     """A 32-bit 0.1 goes by way of its text, or it would come out as 0.10000000149."""
-    columns = [each.cast("string").cast("double") if each.type == "float" else each for each in batch.columns]
+    columns = [
+        column.cast("string").cast("double") if column.type == "float" else column for column in batch.columns
+    ]
     return batch.from_arrays(columns, batch.schema.names)

@@ -8,7 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from grounded_bench.data.rows import Row, Wanted, read_text, repeats, require_no_error
+from grounded_bench.data.rows import Row, WantedColumns, read_text, repeats, require_no_error
 from grounded_bench.errors import BenchError
 from grounded_bench.utils import limits
 from grounded_bench.utils.text import stripped
@@ -19,7 +19,7 @@ NO_MARKUP = (
 )
 
 
-def read(path: Path, wanted: Wanted) -> Iterator[Row]:
+def read(path: Path, wanted: WantedColumns) -> Iterator[Row]:
     lines = read_text(path).split("\n")
     if re.match(r"\s*<(\?xml|!doctype|html)", lines[0], re.IGNORECASE):
         raise BenchError(f"Cannot read {path}: {NO_MARKUP}")
@@ -95,7 +95,7 @@ def _holds_rows(cells: list[str], place: int, separator: str, width: int, spaced
     return all(whole) and (ends or bool(whole))
 
 
-def _find_header(lines: list[str], wanted: Wanted) -> tuple[str, int]:
+def _find_header(lines: list[str], wanted: WantedColumns) -> tuple[str, int]:
     """The separator and the row that between them name the most of the wanted columns."""
     best, found = -1, (SEPARATORS[0], 0)
     for separator in SEPARATORS:

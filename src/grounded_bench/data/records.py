@@ -7,17 +7,17 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from grounded_bench.data.rows import HEADER_WITHIN, Row, Wanted, read_text
+from grounded_bench.data.rows import HEADER_WITHIN, Row, WantedColumns, read_text
 from grounded_bench.errors import BenchError, unknown
 from grounded_bench.utils.text import stripped
 
 
-def read_json_lines(path: Path, wanted: Wanted) -> Iterator[Row]:
+def read_json_lines(path: Path, wanted: WantedColumns) -> Iterator[Row]:
     lines = ((number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip())
     return as_rows(((f"{path}, line {n}", _parsed(line, path, n)) for n, line in lines), wanted)
 
 
-def read_json(path: Path, wanted: Wanted) -> Iterator[Row]:
+def read_json(path: Path, wanted: WantedColumns) -> Iterator[Row]:
     """The list of objects, or object of objects, that has the columns. It may lie inside other objects."""
     found = dict(_groups(_parsed(read_text(path), path, 1), "", wanted))
     if wanted.sheet and list(found) != [""]:
@@ -35,29 +35,29 @@ def read_json(path: Path, wanted: Wanted) -> Iterator[Row]:
     if others and best == len(wanted.columns):
         raise BenchError(f"{path}: {first!r} and {others[0]!r} both have the columns. Name one with `sheet`.")
     if isinstance(group := found[first], list):
-        return as_rows(((f"{path}, item {n}", each) for n, each in enumerate(group, 1)), wanted)
-    return as_rows(((f"{path}, item {key!r}", each) for key, each in group.items()), wanted)
+        return as_rows(((f"{path}, item {n}", record) for n, record in enumerate(group, 1)), wanted)
+    return as_rows(((f"{path}, item {key!r}", record) for key, record in group.items()), wanted)
 
 
-def _groups(value: Any, name: str, wanted: Wanted) -> Iterator[tuple[str, Any]]:
+def _groups(value: Any, name: str, wanted: WantedColumns) -> Iterator[tuple[str, Any]]:
     """What might be the items, each by the keys that lead to it, as in `data.test`."""
     if isinstance(value, list):
         yield name, value
     elif isinstance(value, dict):
-        lists = (each for each in value.values() if isinstance(each, list))
+        lists = (child for child in value.values() if isinstance(child, list))
         everything, matches = len(wanted.columns), _matches(value, wanted)
-        if matches > 0 and all(_matches(each, wanted) < everything for each in lists):
+        if matches > 0 and all(_matches(child, wanted) < everything for child in lists):
             yield name, value
             if matches == everything:
                 return
-        for key, each in value.items():
-            yield from _groups(each, f"{name}.{key}" if name else key, wanted)
+        for key, child in value.items():
+            yield from _groups(child, f"{name}.{key}" if name else key, wanted)
 
 
-def _matches(group: Any, wanted: Wanted) -> int:
+def _matches(group: Any, wanted: WantedColumns) -> int:
     """How many of the columns the best of a group's first objects has, or -1 if it starts with none."""
     members = islice(group.values() if isinstance(group, dict) else group, HEADER_WITHIN)
-    return wanted.best_header([*each] for each in members if isinstance(each, dict))[0]
+    return wanted.best_header([*record] for record in members if isinstance(record, dict))[0]
 
 
 def _parsed(text: str, path: Path, line: int) -> Any:
@@ -76,13 +76,13 @@ def _parsed(text: str, path: Path, line: int) -> Any:
             object_pairs_hook=without_repeats,
         )
     except json.JSONDecodeError as error:
-        advice = " A file with an object on each line ends in .jsonl." * (error.msg == "Extra data")
-        raise BenchError(f"{path}, line {line + error.lineno - 1}: not JSON ({error.msg}).{advice}") from None
+        hint = " A file with an object on each line ends in .jsonl." * (error.msg == "Extra data")
+        raise BenchError(f"{path}, line {line + error.lineno - 1}: not JSON ({error.msg}).{hint}") from None
     except RecursionError:
         raise BenchError(f"{path}, line {line}: nested too deeply.") from None
 
 
-def as_rows(records: Iterable[tuple[str, Any]], wanted: Wanted) -> Iterator[Row]:
+def as_rows(records: Iterable[tuple[str, Any]], wanted: WantedColumns) -> Iterator[Row]:
     names: list[str] | None = None
     for origin, record in records:
         if not isinstance(record, dict):
@@ -104,9 +104,9 @@ def _as_typed(value: Any, origin: str, column: str) -> Any:
         case bool():
             return json.dumps(value)
         case list():
-            return [_as_typed(each, origin, column) for each in value]
+            return [_as_typed(entry, origin, column) for entry in value]
         case dict():
-            return {key: _as_typed(each, origin, column) for key, each in value.items()}
+            return {key: _as_typed(entry, origin, column) for key, entry in value.items()}
         case bytes():
             raise BenchError(
                 f"{origin}: {column!r} holds bytes. Save pictures as files, and give their names."

@@ -43,7 +43,7 @@ class UnknownColumn(BenchError):
 
 
 @dataclass(frozen=True)
-class Wanted:
+class WantedColumns:
     """The columns to read. `Sentence A` in a file matches `sentence_a` here."""
 
     columns: Collection[str]
@@ -69,7 +69,7 @@ class Wanted:
         """How many of the columns the best of the first rows names (-1 if all are empty), and its index."""
         wanted, top = {_key(column) for column in self.columns}, enumerate(islice(rows, HEADER_WITHIN))
         found = ((len(wanted & set(map(_key, cells))), index) for index, cells in top if any(cells))
-        return max(found, key=lambda each: each[0], default=(-1, 0))
+        return max(found, key=lambda scored: scored[0], default=(-1, 0))
 
 
 def _key(name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
 from grounded_bench.data import columnar, delimited, records, workbooks
-from grounded_bench.data.rows import Row, Wanted, require_few, require_small
+from grounded_bench.data.rows import Row, WantedColumns, require_few, require_small
 from grounded_bench.errors import BenchError
 
 __all__ = ["Loader", "Row", "read_table"]
@@ -38,7 +38,9 @@ def read_table(
     size = 0
     try:
         require_small(path, path.stat().st_size)
-        for row in READERS.get(path.suffix.lower(), delimited.read)(path, Wanted(columns, optional, sheet)):
+        for row in READERS.get(path.suffix.lower(), delimited.read)(
+            path, WantedColumns(columns, optional, sheet)
+        ):
             rows.append(row)
             require_few(path, len(rows))
             # A workbook stores a repeated text once.

@@ -11,7 +11,7 @@ from typing import Any
 from xml.parsers.expat import ExpatError
 
 from grounded_bench.data.merged import Range, merged_ranges, with_covers
-from grounded_bench.data.rows import Row, Wanted, repeats, require_no_error, require_small
+from grounded_bench.data.rows import Row, WantedColumns, repeats, require_no_error, require_small
 from grounded_bench.errors import BenchError, first_line, unknown
 from grounded_bench.utils import limits
 from grounded_bench.utils.text import nfc, stripped
@@ -20,7 +20,7 @@ ADVICE = "Format the column as Text and type it again, or save the sheet as CSV 
 LAST_ROW = 2**20
 
 
-def read(path: Path, wanted: Wanted) -> Iterator[Row]:
+def read(path: Path, wanted: WantedColumns) -> Iterator[Row]:
     import openpyxl
 
     try:
@@ -54,14 +54,14 @@ def _headers(sheet: Any, ranges: dict[int, list[Range]]) -> Iterator[list[str]]:
         yield _texts(map(seen.get, range(width)))
 
 
-def _find_sheet(path: Path, book: Any, wanted: Wanted) -> Any:
+def _find_sheet(path: Path, book: Any, wanted: WantedColumns) -> Any:
     sheets = {nfc(sheet.title): sheet for sheet in book.worksheets}
     if wanted.sheet and wanted.sheet not in sheets:
         raise BenchError(f"{path}: {unknown('sheet', wanted.sheet, sheets)}")
     if wanted.sheet or len(sheets) == 1:
         return sheets[wanted.sheet or next(iter(sheets))]
     found = {
-        name: wanted.best_header(_headers(each, merged_ranges(each)))[0] for name, each in sheets.items()
+        name: wanted.best_header(_headers(sheet, merged_ranges(sheet)))[0] for name, sheet in sheets.items()
     }
     best = max(found.values())
     first, *others = (name for name, matches in found.items() if matches == best)
@@ -72,7 +72,7 @@ def _find_sheet(path: Path, book: Any, wanted: Wanted) -> Any:
     return sheets[first]
 
 
-def _rows(place: str, values: Any, formulas: Any, wanted: Wanted) -> Iterator[Row]:
+def _rows(place: str, values: Any, formulas: Any, wanted: WantedColumns) -> Iterator[Row]:
     ranges = merged_ranges(values)
     top = wanted.best_header(_headers(values, ranges))[1] + 1
     header = next(islice(_headers(values, ranges), top - 1, None), [])
@@ -86,7 +86,7 @@ def _rows(place: str, values: Any, formulas: Any, wanted: Wanted) -> Iterator[Ro
         # A row that only continues the header, or the item above it, is no item.
         if number <= top or (above and (min(above) <= top or len(above) == len({*columns.values()}))):
             continue
-        if repeats(texts, header) or not (any(texts) or any(each.data_type == "f" for _, each in cells)):
+        if repeats(texts, header) or not (any(texts) or any(cell.data_type == "f" for _, cell in cells)):
             continue
         if len({area for area, _ in covers.values()}) < len(covers) and sum(map(bool, texts)) == 1:
             raise BenchError(

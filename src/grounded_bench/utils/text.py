@@ -50,7 +50,7 @@ def all_nfc(value: Any) -> Any:
     if isinstance(value, str):
         return nfc(value)
     if isinstance(value, dict):
-        changed: Any = {all_nfc(key): all_nfc(each) for key, each in value.items()}
+        changed: Any = {all_nfc(key): all_nfc(entry) for key, entry in value.items()}
     elif type(value) in (list, tuple):
         changed = type(value)(map(all_nfc, value))
     else:
@@ -63,7 +63,7 @@ def on_disk(folder: Path, name: str) -> Path:
     if name.isascii() or (folder / name).exists():
         return folder / name
     for part in Path(name).parts:
-        forms = (folder / each for each in (part, nfc(part), unicodedata.normalize("NFD", part)))
+        forms = (folder / spelling for spelling in (part, nfc(part), unicodedata.normalize("NFD", part)))
         folder = next(filter(Path.exists, forms), folder / part)
     return folder
 
@@ -88,6 +88,6 @@ def respellings(labels: Iterable[str]) -> dict[str, str]:
     found: dict[str, str] = {}
     for spellings in alike.values():
         if len(spellings) > 1:
-            best = max(spellings, key=lambda each: (-len(each.encode()), counts[each], each))
-            found |= {each: best for each in spellings if each != best}
+            best = max(spellings, key=lambda spelling: (-len(spelling.encode()), counts[spelling], spelling))
+            found |= {spelling: best for spelling in spellings if spelling != best}
     return found

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from grounded_bench import Row, read_text
-from grounded_bench.run import arguments
+from pydantic import PositiveInt
+
+from grounded_bench import Row, Schema, read_text
 from grounded_bench.utils import hash_json
 
 STRUCTURAL = ("cp_recursion", "obj_pp_to_subj_pp", "pp_recursion")
@@ -26,18 +27,23 @@ class _Line:
         return frozenset(symbols | ({*self.sentence.lower().split()} & FUNCTION_WORDS))
 
 
+class _Parameters(Schema):
+    per_case: PositiveInt
+
+
 def _read(path: Path) -> list[_Line]:
     lines = enumerate(read_text(path).splitlines(), 1)
     return [_Line(text, f"{path}, line {number}", number) for number, text in lines if text]
 
 
 def load(files: Sequence[Path], *, per_case: str) -> Iterator[Row]:
-    count, training = arguments.count(per_case, "task_args per_case"), _Training(_read(files[1]))
+    count = _Parameters.parse_from({"per_case": per_case}, "--task_args").per_case
+    training = _Training(_read(files[1]))
     cases: dict[str, list[_Line]] = {}
     for line in sorted(_read(files[0]), key=lambda line: hash_json(line.number)):
         cases.setdefault(line.case, []).append(line)
     for line in sorted(
-        (each for case in cases.values() for each in case[:count]), key=lambda each: each.number
+        (line for case in cases.values() for line in case[:count]), key=lambda line: line.number
     ):
         values = {
             "id": str(line.number),
@@ -45,7 +51,9 @@ def load(files: Sequence[Path], *, per_case: str) -> Iterator[Row]:
             "form": line.form,
             "case": line.case,
             "generalization": "structural" if line.case in STRUCTURAL else "lexical",
-            "examples": [{"sentence": each.sentence, "form": each.form} for each in training.covering(line)],
+            "examples": [
+                {"sentence": example.sentence, "form": example.form} for example in training.covering(line)
+            ],
         }
         yield Row(values, line.origin)
 

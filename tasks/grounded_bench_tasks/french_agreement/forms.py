@@ -63,7 +63,7 @@ def other_verb(form: str, number: str) -> str | None:
         if form == pair[side]:
             return pair[1 - side]
     others = {form.removesuffix(pair[side]) + pair[1 - side] for pair in ENDINGS if form.endswith(pair[side])}
-    verbs = {each for each in others if _same_verb(*((form, each) if side == 0 else (each, form)))}
+    verbs = {verb for verb in others if _same_verb(*((form, verb) if side == 0 else (verb, form)))}
     return verbs.pop() if len(verbs) == 1 and not AMBIGUOUS.search(form) else None
 
 

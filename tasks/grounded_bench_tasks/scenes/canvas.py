@@ -8,7 +8,7 @@ from typing import Self
 
 from PIL import Image, ImageDraw
 
-from grounded_bench_tasks.scenes.dice import Dice
+from grounded_bench_tasks.scenes.stable_random import StableRandom
 
 Point = tuple[float, float]
 
@@ -127,8 +127,8 @@ class Backdrop:
     horizon: float
 
     @classmethod
-    def random(cls, dice: Dice, horizon: float) -> Self:
-        return cls(dice.pick(SKIES), dice.pick(GROUNDS), horizon * dice.between(1, 1.15))
+    def random(cls, rng: StableRandom, horizon: float) -> Self:
+        return cls(rng.pick(SKIES), rng.pick(GROUNDS), horizon * rng.between(1, 1.15))
 
 
 class Canvas:

@@ -10,8 +10,8 @@ from PIL.Image import Image
 from grounded_bench import Row
 from grounded_bench_tasks.scenes.actions import ACTIONS
 from grounded_bench_tasks.scenes.canvas import SIZE, Backdrop, Canvas
-from grounded_bench_tasks.scenes.dice import Dice
 from grounded_bench_tasks.scenes.figures import CHARACTERS, Character
+from grounded_bench_tasks.scenes.stable_random import StableRandom
 from grounded_bench_tasks.scenes.store import stored
 
 ITEMS_PER_ACTION = 12
@@ -41,14 +41,14 @@ class Event:
 
 def items() -> Iterator[tuple[str, Event, Event]]:
     for action in ACTIONS:
-        dice = Dice(action)
-        pairs = dice.shuffled(combinations(CHARACTERS, 2))[:ITEMS_PER_ACTION]
+        rng = StableRandom(action)
+        pairs = rng.shuffled(combinations(CHARACTERS, 2))[:ITEMS_PER_ACTION]
         # Dealt, not tossed: each way to mirror two pictures is equally common, so a side predicts nothing.
-        facings = dice.shuffled(islice(cycle(product((-1, 1), repeat=2)), ITEMS_PER_ACTION))
+        facings = rng.shuffled(islice(cycle(product((-1, 1), repeat=2)), ITEMS_PER_ACTION))
         for number, (pair, (first, second)) in enumerate(zip(pairs, facings, strict=True), 1):
-            one, other = dice.shuffled(pair)
-            backdrop = Backdrop.random(dice, 170)
-            place = SIZE / 2 + dice.between(-10, 10), dice.between(60, 105), dice.between(2.25, 2.45)
+            one, other = rng.shuffled(pair)
+            backdrop = Backdrop.random(rng, 170)
+            place = SIZE / 2 + rng.between(-10, 10), rng.between(60, 105), rng.between(2.25, 2.45)
             yield (
                 f"{action}-{number:02}",
                 Event(action, one, other, first, backdrop, *place),

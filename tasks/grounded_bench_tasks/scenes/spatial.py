@@ -9,7 +9,6 @@ from pathlib import Path
 from grounded_bench import Row
 from grounded_bench_tasks.scenes import layouts
 from grounded_bench_tasks.scenes.canvas import Backdrop
-from grounded_bench_tasks.scenes.dice import Dice
 from grounded_bench_tasks.scenes.layouts import Layouts, Placed
 from grounded_bench_tasks.scenes.objects import (
     AIRPLANE,
@@ -37,6 +36,7 @@ from grounded_bench_tasks.scenes.objects import (
     TREE,
     Thing,
 )
+from grounded_bench_tasks.scenes.stable_random import StableRandom
 from grounded_bench_tasks.scenes.store import stored
 
 SCENES_PER_AXIS = 12
@@ -48,7 +48,7 @@ Pairs = tuple[tuple[Thing, Thing], ...]
 class Axis:
     name: str
     relations: tuple[str, str]
-    arrange: Callable[[Dice, Placed, Placed], Layouts]
+    arrange: Callable[[StableRandom, Placed, Placed], Layouts]
     pairs: Pairs
     """The subjects and landmarks that suit the relations."""
     horizon: float = 215
@@ -68,7 +68,7 @@ class Scene:
         return f"The {self.subject.name} is {relation} the {self.landmark.name}."
 
 
-def _each(subjects: Iterable[Thing], landmarks: Iterable[Thing]) -> Pairs:
+def _all_pairs(subjects: Iterable[Thing], landmarks: Iterable[Thing]) -> Pairs:
     return tuple(product(subjects, landmarks))
 
 
@@ -91,16 +91,24 @@ AXES = (
         _among(BIRD, BALLOON, CLOUD, AIRPLANE, KITE, BUTTERFLY),
         horizon=30,
     ),
-    Axis("on/under", ("on top of", "under"), layouts.on_under, _each((*_SMALL, CUP), (TABLE, CHAIR, BENCH))),
     Axis(
-        "inside/outside", ("inside", "outside"), layouts.inside_outside, _each(_SMALL, (BOX, BASKET, BUCKET))
+        "on/under",
+        ("on top of", "under"),
+        layouts.on_under,
+        _all_pairs((*_SMALL, CUP), (TABLE, CHAIR, BENCH)),
+    ),
+    Axis(
+        "inside/outside",
+        ("inside", "outside"),
+        layouts.inside_outside,
+        _all_pairs(_SMALL, (BOX, BASKET, BUCKET)),
     ),
     # No landmark here has a nose, which would give "in front of" a second reading.
     Axis(
         "front/behind",
         ("in front of", "behind"),
         layouts.front_behind,
-        _each((CAT, DOG, DUCK, BALL, CAR, ELEPHANT), (TREE, HOUSE, FENCE)),
+        _all_pairs((CAT, DOG, DUCK, BALL, CAR, ELEPHANT), (TREE, HOUSE, FENCE)),
         horizon=270,
     ),
     Axis("close/far", ("close to", "far from"), layouts.close_far, _ALIKE_IN_SIZE),
@@ -109,22 +117,22 @@ AXES = (
         "facing/away",
         ("facing", "facing away from"),
         layouts.facing_away,
-        _each((DOG, DUCK, ELEPHANT), (TREE, HOUSE, BALL, APPLE, CHAIR, CAR)),
+        _all_pairs((DOG, DUCK, ELEPHANT), (TREE, HOUSE, BALL, APPLE, CHAIR, CAR)),
     ),
 )
 
 
 def scenes() -> Iterator[Scene]:
     for axis in AXES:
-        dice = Dice(axis.name)
-        for number, pair in enumerate(dice.shuffled(axis.pairs)[:SCENES_PER_AXIS], 1):
-            subject, landmark = (Placed(thing, dice.pick(thing.colours), dice.sign()) for thing in pair)
+        rng = StableRandom(axis.name)
+        for number, pair in enumerate(rng.shuffled(axis.pairs)[:SCENES_PER_AXIS], 1):
+            subject, landmark = (Placed(thing, rng.pick(thing.colours), rng.sign()) for thing in pair)
             yield Scene(
                 f"{axis.name.replace('/', '-')}-{number:02}",
                 axis,
                 *pair,
-                Backdrop.random(dice, axis.horizon),
-                axis.arrange(dice, subject, landmark),
+                Backdrop.random(rng, axis.horizon),
+                axis.arrange(rng, subject, landmark),
             )
 
 

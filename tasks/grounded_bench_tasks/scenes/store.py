@@ -13,8 +13,8 @@ from grounded_bench.utils import cache_folder, require_writable, write_atomicall
 
 
 @cache
-def _edition() -> str:
-    """Overrides with anything that could change a pixel, so that a stale picture is never served."""
+def _drawing_code_hash() -> str:
+    """Changes with anything that could change a pixel, so that a stale picture is never served."""
     digest = hashlib.sha256(PIL.__version__.encode())
     for source in sorted(Path(__file__).parent.glob("*.py")):
         digest.update(source.read_bytes())
@@ -23,7 +23,7 @@ def _edition() -> str:
 
 def stored(name: str, draw: Callable[[], Image]) -> str:
     """The absolute path of a picture, which is drawn if it is absent."""
-    path = cache_folder().absolute() / "drawn" / _edition() / f"{name}.png"
+    path = cache_folder().absolute() / "drawn" / _drawing_code_hash() / f"{name}.png"
     if not path.exists():
         require_writable(path.parent, "cache folder")
         encoded = io.BytesIO()

@@ -45,7 +45,7 @@ class PictureFinder:
             return [_plain_file(path)]
         wanted = _key(PurePosixPath(name).name)
         names = matching(self._index, wanted) if "*" in wanted else [wanted]
-        found = [file for each in names for file in self._index.get(each, [])]
+        found = [file for candidate in names for file in self._index.get(candidate, [])]
         # `dogs/1.jpg` must not be served by `cats/1.jpg`.
         folder = _key(f"/{PurePosixPath(name).parent}").removesuffix("/.")
         return [file for file in found if _key(Path(file.origin).parent.as_posix()).endswith(folder)]

@@ -42,7 +42,7 @@ class LabelReader(NodeTransformer):
     """Rewrites one template. What it compares a column with anywhere counts at each comparison."""
 
     def __init__(self, tree: nodes.Template) -> None:
-        assigned = [(each.target, each.node) for each in tree.find_all(nodes.Assign)]
+        assigned = [(assignment.target, assignment.node) for assignment in tree.find_all(nodes.Assign)]
         self._set = {target.name: node for target, node in assigned if isinstance(target, nodes.Name)}
         self._written: dict[int, list[Any]] = {}
         found = tree.find_all((nodes.Compare, nodes.Test, nodes.Getitem, nodes.Call))
@@ -52,7 +52,7 @@ class LabelReader(NodeTransformer):
             named.setdefault(_column(use.subject), {})[id(use.labels)] = use.labels
         numbers = {column: next(_NUMBERS) for column in named}
         for column, lists in named.items():
-            _KNOWN[numbers[column]] = Labels((each for some in lists.values() for each in some), column)
+            _KNOWN[numbers[column]] = Labels((label for labels in lists.values() for label in labels), column)
         self._reads = {
             id(use.subject): (numbers[_column(use.subject)], use.whole and not _indexed(use.subject))
             for use in uses
@@ -74,10 +74,10 @@ class LabelReader(NodeTransformer):
     def _uses(self, node: nodes.Node) -> Iterator[_Use]:
         match node:
             case nodes.Compare():
-                sides = pairwise([node.expr, *(each.expr for each in node.ops)])
-                for each, (left, right) in zip(node.ops, sides, strict=True):
-                    if each.op in ("eq", "ne", "in", "notin"):
-                        yield from self._compared(left, right, within=each.op.endswith("in"))
+                sides = pairwise([node.expr, *(operand.expr for operand in node.ops)])
+                for operand, (left, right) in zip(node.ops, sides, strict=True):
+                    if operand.op in ("eq", "ne", "in", "notin"):
+                        yield from self._compared(left, right, within=operand.op.endswith("in"))
             case nodes.Test(args=[other]) if node.name in TESTS:
                 yield from self._compared(node.node, other, within=node.name == "in")
             case nodes.Getitem() if isinstance(self._resolved(node.node), nodes.Dict):
@@ -110,7 +110,7 @@ class LabelReader(NodeTransformer):
             elif isinstance(node, nodes.List | nodes.Tuple):
                 parts = list(node.items)
             found = map(self._resolved, parts)
-            self._written[id(node)] = [each.value for each in found if isinstance(each, nodes.Const)]
+            self._written[id(node)] = [part.value for part in found if isinstance(part, nodes.Const)]
         return self._written[id(node)]
 
 
@@ -123,7 +123,10 @@ def _column(subject: nodes.Node) -> str:
             return f"{_column(owner)}[{key!r}]"
         case nodes.Filter(node=nodes.Node() as owner) | nodes.Call(node=nodes.Getattr(node=owner)):
             return _column(owner)
-    return " with ".join(dict.fromkeys(repr(each.name) for each in subject.find_all(nodes.Name))) or "a value"
+    return (
+        " with ".join(dict.fromkeys(repr(variable.name) for variable in subject.find_all(nodes.Name)))
+        or "a value"
+    )
 
 
 def _sliced(subject: nodes.Node) -> bool:

@@ -21,7 +21,7 @@ class Labels:
         labels = list(labels)
         self._name = name
         self._texts = {label: label_key(nfc(label)) for label in labels if isinstance(label, str)}
-        self._numbers_only = not self._texts and any(isinstance(each, int | float) for each in labels)
+        self._numbers_only = not self._texts and any(isinstance(label, int | float) for label in labels)
         self._spelled: dict[str, list[str]] = {}
         for label, key in self._texts.items():
             self._spelled.setdefault(key, []).append(label)

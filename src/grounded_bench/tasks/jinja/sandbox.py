@@ -50,7 +50,7 @@ def _applied(name: str, function: Callable[..., Any], subject: Any, /, *given: A
         return steps.weighed(settled(found) if isinstance(found, str) else found)
     found = function(subject, *given, **options)
     if isinstance(found, Iterator):
-        found = [steps.weighed(each) for each in found if steps.spend(1)]
+        found = [steps.weighed(entry) for entry in found if steps.spend(1)]
     elif isinstance(found, str) and name in _REWRITING | _TRIMMING:
         found = padded_like(found, subject) if name in _REWRITING else found
         found = guard(found) if isinstance(subject, NotANumber) else found
@@ -82,7 +82,7 @@ def _careful(name: str, test: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _joined(parts: list[Any]) -> Any:
-    return _applied("~", lambda each: "".join(map(str, each)), parts)
+    return _applied("~", lambda pieces: "".join(map(str, pieces)), parts)
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -108,15 +108,20 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         name = "" if isinstance(method, Macro) else str(getattr(method, "__name__", ""))
         owner = None if name == "get" else getattr(method, "__self__", None)
         call = partial(super().call, context, function, **own)
-        return _applied(name, lambda _, /, *each, **named: call(*each, **named), owner, *given, **options)
+        return _applied(
+            name, lambda _, /, *positional, **named: call(*positional, **named), owner, *given, **options
+        )
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         for cell, other in [(left, right), (right, left)]:
             if isinstance(cell, NotANumber) and isinstance(other, NotANumber | int | float):
                 refuse(cell)
         if operator in ("*", "**"):
-            sizes = [abs(each) if isinstance(each, int | float) else len(each) for each in (left, right)]
-            repeats = not all(isinstance(each, int | float) for each in (left, right))
+            sizes = [
+                abs(operand) if isinstance(operand, int | float) else len(operand)
+                for operand in (left, right)
+            ]
+            repeats = not all(isinstance(operand, int | float) for operand in (left, right))
             if max(sizes) > 100 if operator == "**" else repeats and sizes[0] * sizes[1] > limits.TEXT_LENGTH:
                 raise ValueError(steps.TOO_LONG)
         return _applied(operator, self.binop_table[operator], left, right)

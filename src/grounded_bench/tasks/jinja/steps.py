@@ -66,7 +66,7 @@ def admit(name: str, subject: Any, arguments: Iterable[Any]) -> None:
     """Pay for a call, and refuse it beforehand if its result could be vast."""
     spend(CALL)
     size, given = weigh(subject), list(arguments)
-    sizes = [max(weigh(each), abs(each) if isinstance(each, int) else 0) for each in given]
+    sizes = [max(weigh(argument), abs(argument) if isinstance(argument, int) else 0) for argument in given]
     largest = max(sizes, default=0)
     if name in _MULTIPLYING and (size * largest > _LARGEST or largest > limits.TEXT_LENGTH):
         raise ValueError(TOO_LONG)
@@ -92,7 +92,7 @@ def _admit_format(pattern: str, size: int, percent: bool) -> None:
 def syntax_in(node: nodes.Node) -> int:
     """The steps that it takes to run a node once."""
     parts = list(node.find_all(nodes.Node))
-    texts = (getattr(each, "data", None) or getattr(each, "value", None) for each in parts)
+    texts = (getattr(part, "data", None) or getattr(part, "value", None) for part in parts)
     return 1 + len(parts) + sum(len(text) // CHARACTERS for text in texts if isinstance(text, str))
 
 
@@ -100,7 +100,9 @@ FILTERS = {"_spend": spend, "_weighed": weighed}
 
 
 def filtered(node: nodes.Expr, name: str, *arguments: Any) -> nodes.Filter:
-    given = [each if isinstance(each, nodes.Node) else nodes.Const(each) for each in arguments]
+    given = [
+        argument if isinstance(argument, nodes.Node) else nodes.Const(argument) for argument in arguments
+    ]
     return nodes.Filter(node, name, given, [], None, None)
 
 
@@ -117,7 +119,7 @@ class StepCounter(NodeTransformer):
                 if isinstance(node, nodes.For) and isinstance(node.test, nodes.Expr):
                     node.test = nodes.And(filtered(steps, "_spend"), node.test)
             case nodes.Output():
-                node.nodes = [_weighed(each) for each in node.nodes]
+                node.nodes = [_weighed(child) for child in node.nodes]
             case nodes.Compare() | nodes.Operand():
                 node.expr = _weighed(node.expr)
             case nodes.Pair():

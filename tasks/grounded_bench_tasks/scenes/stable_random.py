@@ -7,7 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 
-class Dice:
+class StableRandom:
     """Built on `random()` alone: Python promises a stable sequence for it, but not for `shuffle`."""
 
     def __init__(self, seed: str) -> None:
