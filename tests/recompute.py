@@ -10,7 +10,7 @@ import statistics
 from collections import Counter, defaultdict
 
 import numpy as np
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 CONTROLS = ("blind", "shuffled")
 BOUNDS = {"share": (0, 1), "area": (0, 1), "correlation": (-1, 1)}
@@ -97,7 +97,13 @@ def floor(lines, label):
             for cell in items
         ]
     )
-    if "order" in lines[0] or (lines[0]["choices"] and not lines[0]["answers"]):
+    if lines[0].get("calibrated") and len(items[0]) > 1 and "order" not in lines[0]:
+        # With two options, the even-handed strategies mix one pattern of answers with its opposite.
+        golds = [(label(cell), [line["answers"].index(line["gold"]) for line in cell]) for cell in items]
+        for pattern in itertools.product((0, 1), repeat=len(items[0])):
+            both = [list(pattern), [1 - place for place in pattern]]
+            best = max(best, class_mean([(name, (own in both) / 2) for name, own in golds]))
+    if lines[0].get("calibrated") or "order" in lines[0] or (lines[0]["choices"] and not lines[0]["answers"]):
         return best
     for golds in {tuple(line["gold"] for line in cell) for cell in items}:
         best = max(
@@ -153,11 +159,11 @@ def jackknifed(lines, statistic_of, scale, chance):
     for prompt, own in by(lines, lambda line: line["prompt"]).items():
         statistic, even = statistic_of(own), np.full(len(own), 1 / len(own))
         if statistic is None:
-            return None
+            continue
         for line, step in zip(own, 1e-6 * (np.eye(len(own)) - even), strict=True):
             value = statistic(even) + (statistic(even + step) - statistic(even - step)) / 2e-6
             table.append((line["item"], line["cluster"], "", prompt, value))
-    return table, scale, chance
+    return table and (table, scale, chance)
 
 
 def above(values):
@@ -167,7 +173,7 @@ def above(values):
 def auroc(lines, answer):
     def log_odds(line):
         scores = dict(zip(line["answers"], own_scores(line), strict=True))
-        return scores.pop(answer) - math.log(sum(map(math.exp, scores.values())))
+        return round(scores.pop(answer) - math.log(sum(map(math.exp, scores.values()))), 9)
 
     def statistic_of(own):
         middle = statistics.median(log_odds(line) for line in own if line["scores"])
@@ -242,8 +248,17 @@ def variances(table):
     return w @ y, from_items, from_prompts, residual, *counts
 
 
-def interval(table, scale):
+def interval(table, scale, twice=None):
     centre, from_items, from_prompts, residual, n, k, freedom = variances(table)
+    if twice == "items":
+        from_items, residual, n, freedom = from_items / 2, residual / 2, 2 * n, 2 * freedom + 1
+    if twice == "prompts":
+        from_items, from_prompts, residual, k = (
+            from_items - residual / 2,
+            from_prompts / 2,
+            residual / 2,
+            2 * k,
+        )
     t_items, t_prompts, t_k = (stats.t.ppf(0.975, max(df, 0.9)) for df in (freedom, 0.75 * (k - 1), k))
     items, prompts = (
         t_items**2 * from_items,
@@ -258,7 +273,7 @@ def interval(table, scale):
         return [max(centre - half, -limit), min(centre + half, limit)]
     low, high = BOUNDS[scale]
     p, items, prompts = (centre - low) / (high - low), items / (high - low) ** 2, prompts / (high - low) ** 2
-    outcomes = min(p, 1 - p) * len(table)
+    outcomes = min(p, 1 - p) * len(table) * (2 if twice else 1)
     growing = items + prompts * outcomes / (outcomes + 10)
 
     def outside(truth):
@@ -270,60 +285,165 @@ def interval(table, scale):
     return [low + (high - low) * end for end in ends]
 
 
-def estimate(table, scale, floor):
-    columns = by(table, lambda cell: cell[3])
-    by_prompt = {name: class_mean([(cell[2], cell[4]) for cell in own]) for name, own in columns.items()}
+def precision(table, scale, floor):
+    now, items, prompts = (np.ptp(interval(table, scale, twice)) / 2 for twice in (None, "items", "prompts"))
+    several = len({cell[3] for cell in table}) > 1
     return {
-        "n_items": len({cell[0] for cell in table}),
-        "n_prompts": len(columns),
-        "mean": mean(by_prompt.values()),
-        "sd": statistics.stdev(by_prompt.values()) if len(columns) > 1 else None,
-        "min": min(by_prompt.values()),
-        "max": max(by_prompt.values()),
+        "limited_by": "items" if several and items <= prompts + 1e-12 else "prompts",
+        "half_width": now,
+        "with_twice_the_items": items,
+        "with_twice_the_prompts": prompts if several else None,
+    }
+
+
+def prompt_means(table):
+    """Plain means in a whole table. In a sparse one, effects that are fitted, shrunk and stretched."""
+    columns, rows = by(table, lambda cell: cell[3]), by(table, lambda cell: cell[0])
+    if len(table) == len(columns) * len(rows):
+        return {name: class_mean([(c[2], c[4]) for c in own]) for name, own in columns.items()}
+    names, classes, clusters = list(columns), by(table, lambda cell: cell[2]), {cell[1] for cell in table}
+    sizes = {label: len({cell[0] for cell in own}) for label, own in classes.items()}
+    strata = classes.values() if min(sizes.values()) > 1 and len(clusters) > len(sizes) else [table]
+    k, (centre, _, _, residual, *_) = len(names), variances(table)
+    effects, noise, fitted, squared_weights = np.zeros(k), np.zeros(k), 0, 0
+    for own in strata:
+        w = np.array([1 / len(sizes) / sizes[cell[2]] / len(rows[cell[0]]) for cell in own])
+        design = np.array(
+            [[(c[3] == name) - mean(o[3] == name for o in rows[c[0]]) for name in names] for c in own]
+        )
+        inverse = np.linalg.pinv((design.T * w) @ design, rcond=1e-9)
+        effects += w.sum() * inverse @ (design.T * w) @ [cell[4] for cell in own]
+        whole_table = (1 - 1 / k) / len({cell[0] for cell in own})
+        noise += w.sum() ** 2 * np.maximum(inverse.diagonal() * (w @ w) / w.sum() - whole_table, 0)
+        fitted, squared_weights = fitted + np.linalg.matrix_rank(design), squared_weights + w @ w
+    draws = 1 if len(clusters) > 1 else 0
+    if len({(cell[draws], cell[3]) for cell in table}) - len({cell[draws] for cell in table}) - fitted < k:
+        return {}
+    noise *= residual / squared_weights
+    if (signal := effects.var(ddof=1) - noise.mean()) <= 0:
+        return dict.fromkeys(names, centre)
+    return dict(
+        zip(names, centre + stats.zscore(effects / (signal + noise), ddof=1) * signal**0.5, strict=True)
+    )
+
+
+def estimate(table, scale, floor):
+    limits = BOUNDS.get(scale, (-1, 1) if scale == "difference" else (-math.inf, math.inf))
+    by_prompt = {name: float(np.clip(value, *limits)) for name, value in prompt_means(table).items()}
+    items = by(table, lambda cell: cell[0]).values()
+    return {
+        "n_items": len(items),
+        "n_prompts": len({cell[3] for cell in table}),
+        "mean": class_mean([(own[0][2], mean(cell[4] for cell in own)) for own in items]),
+        "sd": statistics.stdev(by_prompt.values()) if len(by_prompt) > 1 else None,
+        "min": min(by_prompt.values(), default=None),
+        "max": max(by_prompt.values(), default=None),
         "ci95": interval(table, scale),
         "by_prompt": by_prompt,
         "floor": floor,
     }
 
 
+# Rules
+
+
+def under_rule(lines, rule, kind_rule):
+    """The lines as they would be if the rule's scores were the model's."""
+
+    def normalised(line, how):
+        lengths = {"per_token": line["tokens"], "per_character": [len(c.strip()) for c in line["choices"]]}
+        return np.array(own_scores(line)) / lengths.get(how, 1)
+
+    def shares(line):
+        return dict(zip(line["answers"], special.log_softmax(normalised(line, kind_rule)), strict=True))
+
+    def group(line):
+        return line["prompt"], line["question"], line["condition"]
+
+    preferences = {
+        key: {answer: mean(shares(line)[answer] for line in own) for answer in own[0]["answers"]}
+        for key, own in by([line for line in lines if line["scores"] and rule == "calibrated"], group).items()
+    }
+    for line in lines:
+        if not line["scores"]:
+            yield line | {"calibrated": rule == "calibrated"}
+            continue
+        scores = normalised(line, rule)
+        if rule == "pmi":
+            scores -= own_scores(line | {"scores": line["baseline"]})
+        if rule == "calibrated":
+            scores = np.round([share - preferences[group(line)][a] for a, share in shares(line).items()], 9)
+        picked = np.flatnonzero(scores == max(scores)).tolist()
+        gold = line["answers"].index(line["gold"]) if line["answers"] else 0
+        changed = {
+            "scores": list(scores),
+            "prefixes": [],
+            "picked": picked,
+            "correct": (gold in picked) / len(picked),
+        }
+        yield line | changed | {"calibrated": rule == "calibrated"}
+
+
 # The whole result
 
 
-def figures(lines, metrics, slices, lowest_mass):
+def figures(lines, metrics, slices, lowest_mass, bank=None, kind_rule="sum"):
     """`metrics` and `slices` are as in the task file. `lowest_mass` is None where no answers are offered."""
     conditions = list(by(lines, lambda line: line["condition"]))
     main = "default" if "default" in conditions else "blind"
 
-    def measured(metric, selected=lines, condition=None):
+    def measured(metric, part=None, condition=None):
+        options = dict(metric.get("options", {}))
+        selected = list(under_rule(lines, options.pop("rule"), kind_rule)) if "rule" in options else lines
+        selected = [line for line in selected if not part or line["tags"][part[0]] == part[1]]
         where = {name: listed(values) for name, values in metric.get("where", {}).items()}
+        where = {"prompt": bank} | where if bank else where
         where["condition"] = (
             [condition] if condition else [c.replace("default", main) for c in where.get("condition", [main])]
         )
         kept = [
             line for line in selected if all(field(line, name) in values for name, values in where.items())
         ]
-        found = kept and METRICS[metric.get("use", "accuracy")](kept, **metric.get("options", {}))
+        found = kept and METRICS[metric.get("use", "accuracy")](kept, **options)
         if not found:
             return None
-        is_part = selected is not lines or where.keys() - {"prompt", "condition", "question"}
+        is_part = part or where.keys() - {"prompt", "condition", "question"}
         chance = None if is_part and found[2] is not None and math.isclose(found[2], 1) else found[2]
         return *found[:2], metric.get("floor", chance)
 
     headline = next(iter(metrics.values()))
     tables = {name: measured(metric) for name, metric in metrics.items()}
+    for name, found in tables.items():
+        cells = found[0] if found and found[1] in ("area", "correlation") else []
+        items, prompts = (len({cell[place] for cell in cells}) for place in (0, 3))
+        if metrics[name] is not headline and len(cells) < min(items, 15) * prompts:
+            tables[name] = None
+    scored = [line for line in lines if line["scores"]]
+    if scored and lines[0]["answers"] and len({frozenset(line["answers"]) for line in lines}) == 1:
+        met = [
+            len({line["item"] for line in own}) for own in by(scored, lambda line: line["prompt"]).values()
+        ]
+        base = headline if headline.get("use", "accuracy") == "accuracy" else {}
+        calibrated = {
+            "where": base.get("where", {}),
+            "options": base.get("options", {}) | {"rule": "calibrated"},
+        }
+        tables = {next(iter(metrics)): None, "calibrated": min(met) >= 20 and measured(calibrated)} | tables
     result = {
         "metrics": {name: estimate(*table) for name, table in tables.items() if table},
         "undefined": [name for name, table in tables.items() if not table],
         "slices": {
             tag: {
                 value: estimate(*table)
-                for value, own in by(lines, lambda line, tag=tag: line["tags"][tag]).items()
-                if (table := measured(headline, own))
+                for value in {line["tags"][tag] for line in lines}
+                if (table := measured(headline, (tag, value)))
             }
             for tag in slices
         },
         "conditions": {name: estimate(*measured(headline, condition=name)) for name in conditions},
         "gains": {},
+        "precision": precision(*measured(headline)),
+        "prompts_per_item": max(Counter(cell[0] for cell in measured(headline)[0]).values()),
     }
     for (name, metric), other in itertools.product(metrics.items(), conditions):
         if other != main and metric.get("gain", metric is headline and other in CONTROLS):
@@ -331,10 +451,10 @@ def figures(lines, metrics, slices, lowest_mass):
             gaps = [(*a[:4], a[4] - b[4]) for a, b in zip(ours, theirs[0], strict=True)]
             gain = estimate(gaps, "difference" if scale in ("share", "area") else "real", None)
             result["gains"].setdefault(name, {})[other] = gain | {"control_mean": estimate(*theirs)["mean"]}
-    return next(iter(result["metrics"].values())) | result | diagnostics(lines, main, lowest_mass)
+    return next(iter(result["metrics"].values())) | result | diagnostics(lines, main, lowest_mass, bank)
 
 
-def diagnostics(lines, main, lowest_mass):
+def diagnostics(lines, main, lowest_mass, bank):
     own = [line for line in lines if line["condition"] == main]
     counted = [line for line in lines if line["condition"] == main or line["condition"] not in CONTROLS]
     prompts = by(own, lambda line: line["prompt"])
@@ -344,7 +464,9 @@ def diagnostics(lines, main, lowest_mass):
 
     agreeing = [
         len({str(answers(cell)) for cell in by(item, lambda line: line["prompt"]).values()}) == 1
-        for item in by(own, lambda line: line["item"]).values()
+        for item in by(
+            [line for line in own if not bank or line["prompt"] in bank], lambda line: line["item"]
+        ).values()
     ]
     invalid = [not (line["picked"] or line["prediction"] or line.get("truncated")) for line in counted]
     has_mass = lowest_mass is not None and any(line["scores"] for line in own)

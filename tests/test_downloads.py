@@ -1,4 +1,4 @@
-"""Pitfall 25: data loads by checksum, and offline once fetched."""
+"""Data loads by checksum, and offline once fetched."""
 
 import hashlib
 import socket

@@ -161,11 +161,15 @@ def check(capsys, task, **options):
     metrics = {key: metric.model_dump(exclude_defaults=True) for key, metric in found.metrics.items()}
     for options in (metric.get("options", {}) for metric in metrics.values()):
         options |= {key: value == "true" for key, value in options.items() if value in ("true", "false")}
-    expected = recompute.figures(lines, metrics, found.spec.slices, found.kind.low_mass)
+    bank = [name for name in found.variants if name not in found.spec.published_prompts]
+    bank = bank if found.spec.prompts_per_item and not result["provenance"]["named_prompts"] else None
+    expected = recompute.figures(
+        lines, metrics, found.spec.slices, found.kind.low_mass, bank, found.kind.rule
+    )
     assert leaves(result) == pytest.approx(leaves(expected), abs=1e-6)
     check_lines(lines, per_token=found.spec.kind == "sentence_choice")
     check_printed(capsys.readouterr().out, result, expected, lines)
-    assert result["sd"] is None or result["sd"] > 0
+    assert len({str([line["picked"], line.get("value")]) for line in lines}) > 1
     return result
 
 
@@ -184,7 +188,7 @@ def check_printed(printed, result, expected, lines):
     """Every number that is printed is one of the expected ones, in its place."""
 
     def numbers(line):
-        return [float(each) for each in re.findall(r"(?<![\w.])[-+]?\d+(?:\.\d+)?", line)]
+        return [float(each) for each in re.findall(r"(?<![\w.])[-+]?\d+(?:\.\d+)?", line.replace("+/-", ""))]
 
     def row(name, figure, is_upwards=result["higher_is_better"] is not False, human=None):
         ends = [figure["min"], figure["max"]][:: 1 if is_upwards else -1]
@@ -199,7 +203,22 @@ def check_printed(printed, result, expected, lines):
         ]
         return name, [value for value in shown if value is not None]
 
-    wanted = [(f"{result['task']}:", [expected["n_items"], expected["n_prompts"]])]
+    sizes = [expected["n_items"], *dict.fromkeys([expected["n_prompts"], expected["prompts_per_item"]])]
+    floor = [] if expected["floor"] is None or result["higher_is_better"] is None else [expected["floor"]]
+    wanted = [
+        (f"{result['task']}:", sizes),
+        ("scripted scores", [expected["mean"], 95, *expected["ci95"], *floor]),
+    ]
+    assert ("not clearly" in printed.partition("scripted scores")[2].partition("\n")[0]) == bool(
+        floor and expected["ci95"][0] <= floor[0]
+    )
+    if expected["n_prompts"] > 1:
+        _, *widths = expected["precision"].values()
+        wanted.append(("Precision is limited by the", widths))
+    if "behind that bias: " in printed:
+        calibrated = expected["metrics"]["calibrated"]
+        start = "Something lies" if calibrated["ci95"][0] > calibrated["floor"] else "Nothing shows"
+        wanted.append((f"Warning: {start}", [calibrated["mean"], calibrated["floor"]]))
     for name, figure in expected["metrics"].items():
         stored = result["metrics"][name]
         wanted.append(row(f"{name} ", figure, stored["higher_is_better"] is not False, stored["human"]))
@@ -208,7 +227,12 @@ def check_printed(printed, result, expected, lines):
         *expected["slices"].values(),
     ]:
         wanted += [row(f"{name} ", figure) for name, figure in group.items()]
-    wanted += [(f"{name} ", [value]) for name, value in expected["by_prompt"].items()]
+    plotted = sorted(expected["by_prompt"].items(), key=lambda pair: pair[1])
+    if len(plotted) > 16:
+        between = dict.fromkeys(round(plotted[place][1], 3) for place in (3, -4))
+        wanted.append((f"{len(plotted) - 6} others", list(between)))
+        plotted = [("", value) for _, value in plotted[:3] + plotted[-3:]]
+    wanted += [(name and f"{name} ", [value]) for name, value in plotted]
     for name, gains in expected["gains"].items():
         for other, gain in gains.items():
             label = result["gains"][name][other]["description"].capitalize()
@@ -234,11 +258,10 @@ def check_printed(printed, result, expected, lines):
     for line in left:
         if line.startswith("Warning: Under"):
             low = [round(100 * share, 1) for share in mass.values() if 100 * share < numbers(line)[0]]
-            assert numbers(line)[1:] == low
+            assert numbers(line)[1:] == (low if len(low) <= 8 else [len(low), len(mass), *low[:3]])
         else:
-            prose = (
-                rf"Published|Saved in|Partial|{result['metric']}: |n +mean|.*\(o \w+|Warning: (/|One answer)"
-            )
+            prose = rf"Published|Undefined|Saved in|Partial|{result['metric']}: |n +mean|.*\(o \w+|"
+            prose += "Warning: (/|One answer|Each prompt ranked)"
             assert not numbers(line) or re.match(prose, line), f"unchecked: {line}"
 
 
@@ -261,6 +284,29 @@ def test_every_figure_of_the_built_in_tasks(varied, published, capsys, name):
 def test_every_figure_from_replies(varied, own_task, capsys, kind):
     varied.replies = True
     assert check(capsys, own_task(kind))["invalid_rate"] > 0.05
+
+
+BANK = {"prompts": {f"p{n}": f"{{{{ cue }}}} {'!' * n} {{{{ blank }}}}" for n in range(21)}}
+BANK |= {"prompts_per_item": 6, "published_prompts": "p0"}
+
+
+@pytest.mark.parametrize("limit", [None, 6])
+def test_every_figure_of_a_sparse_design(varied, own_task, capsys, limit):
+    result = check(capsys, own_task("cloze", list(rows(100)), **BANK), limit=limit)
+    assert list(result["metrics"]) == [
+        "accuracy",
+        *["calibrated"] * (not limit),
+        "published",
+        *["ten"] * (not limit),
+    ]
+    assert len(result["by_prompt"]) == (0 if limit else 20)
+
+
+@pytest.mark.parametrize("kind", ["choice", "cloze"])
+def test_every_figure_under_each_rule(varied, own_task, capsys, kind):
+    rules = ["per_character", "sum", "per_token", "pmi"]
+    result = check(capsys, own_task(kind, metrics={rule: {"options": {"rule": rule}} for rule in rules}))
+    assert len({str(result["metrics"][rule]["by_prompt"]) for rule in rules}) == len(rules)
 
 
 def test_every_figure_where_some_responses_have_no_scores(varied, capsys):

@@ -1,4 +1,4 @@
-"""Reading answers from replies (pitfall 18), and local models that reply."""
+"""Reading answers from replies, and local models that reply."""
 
 import pytest
 import torch

@@ -3,13 +3,13 @@
 import numpy as np
 import pytest
 import torch
-from grounded_bench.tasks.similarity import average_precision
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 from sklearn.metrics import average_precision_score
 
 from grounded_bench import BenchError
+from grounded_bench.tasks.kinds.similarity import average_precision
 from plain import Plain
 from servers import Script, error
 from support import run

@@ -2,3 +2,4 @@
 include: _events.yaml
 source: https://github.com/carina-kauf/lm-event-knowledge
 licence: none stated
+published_prompts: bare

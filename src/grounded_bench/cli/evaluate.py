@@ -26,6 +26,7 @@ def evaluate(
     model_args: str | Mapping[str, Any] | None = None,
     limit: int | None = None,
     prompts: str | Iterable[str] | None = None,
+    prompts_per_item: int | str | None = None,
     extra_prompts: StrPath | None = None,
     num_fewshot: int | None = None,
     task_args: str | Mapping[str, Any] | None = None,
@@ -79,6 +80,9 @@ def evaluate(
                 next(iter(arguments.paths(extra_prompts)), None),
                 arguments.count(num_fewshot, "num_fewshot", least=0),
                 {key: str(value) for key, value in arguments.key_values(task_args, "task_args").items()},
+                "all"
+                if prompts_per_item == "all"
+                else arguments.count(prompts_per_item, "prompts_per_item", least=2),
             ),
             verbose=verbose,
         )

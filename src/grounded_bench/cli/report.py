@@ -9,11 +9,17 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from grounded_bench.grading.calibration import FEWEST_ITEMS
+from grounded_bench.grading.diagnostics import listed
+from grounded_bench.grading.rules import CALIBRATED
 from grounded_bench.results.schema import Result
 from grounded_bench.run.events import Listener
-from grounded_bench.stats.outcomes import Estimate
+from grounded_bench.stats.outcomes import Estimate, Precision
+from grounded_bench.tasks.spec import PUBLISHED
 
 PLOT_WIDTH = 41
+MOST_PLOTTED, ENDS_PLOTTED = 16, 3
+"""Of more prompts than the first, only the best and the worst few get a line of their own."""
 
 
 class Report(Listener):
@@ -47,11 +53,10 @@ class Report(Listener):
         if not self._verbose:
             return
         self._say()
-        self._say(
-            f"{result.task}: {_many(result.n_items, 'item')}, {_many(result.n_prompts, result.variant)}, "
-            f"read by {result.method}",
-            "bold",
-        )
+        self._say(_verdict(result), "bold")
+        sizes = f"{_many(result.n_items, 'item')}, {_many(result.n_prompts, result.variant)}"
+        sparse = f" ({result.prompts_per_item} for each item)" * (result.prompts_per_item < result.n_prompts)
+        self._say(f"{result.task}: {sizes}{sparse}, read by {result.method}")
         if result.description:
             self._say(f"{result.metric}: {result.description}")
         table = _table(result)
@@ -64,6 +69,16 @@ class Report(Listener):
             self._say(f"Warning: {warning}", "yellow")
         if self._output_path:
             self._say(f"Saved in {self._output_path / result.folder}")
+
+
+def _verdict(result: Result) -> str:
+    low, high = result.ci95
+    score = f"{result.model} scores {result.mean:.3f} on {result.task} (95% interval {low:.3f} to {high:.3f})"
+    if result.clears_floor is None:
+        return score + ", where lower is better" * (result.higher_is_better is False) + "."
+    side = "above" if result.higher_is_better else "below"
+    clearly = "clearly" if result.clears_floor else "not clearly"
+    return f"{score}, which is {clearly} {side} the floor of {result.floor:.3f}."
 
 
 def _many(count: int, noun: str) -> str:
@@ -91,8 +106,12 @@ def _table(result: Result) -> Table:
             style="bold" if name == result.metric else None,
         )
 
-    for name, figure in result.metrics.items():
-        add(name, figure, figure.higher_is_better, figure.human)
+    others = [name for name in result.metrics if name not in (result.metric, CALIBRATED, PUBLISHED)]
+    for name in sorted(result.metrics, key=others.__contains__):
+        if others[:1] == [name]:
+            table.add_row("other metrics", style="dim")
+        figure = result.metrics[name]
+        add(f"  {name}" if name in others else name, figure, figure.higher_is_better, figure.human)
     parts = {"condition": result.conditions} if len(result.conditions) > 1 else {}
     for tag, estimates in (parts | result.slices).items():
         table.add_row(f"by {tag}", style="dim")
@@ -106,21 +125,37 @@ def _plot(result: Result) -> Iterator[str]:
     if result.min is None or result.max is None:
         return
     low, high = min(math.floor(result.min), 0), max(math.ceil(result.max), 1)
-    width = max(map(len, result.by_prompt))
+    ranked = sorted(
+        result.by_prompt.items(), key=lambda pair: pair[1], reverse=result.higher_is_better is not False
+    )
+    rows = [(name, [value]) for name, value in ranked]
+    if len(rows) > MOST_PLOTTED:
+        between = [value for _, value in ranked[ENDS_PLOTTED:-ENDS_PLOTTED]]
+        rows[ENDS_PLOTTED:-ENDS_PLOTTED] = [(f"{len(between)} others", between)]
+    width = max(len(name) for name, _ in rows)
 
     def place(value: float) -> int:
         return round(max(value - low, 0) / (high - low) * (PLOT_WIDTH - 1))
 
     yield f" {'':{width}} {low:<{PLOT_WIDTH - 4}g}{high:>4.3g}  (o {result.variant}, | floor)"
-    ranked = sorted(
-        result.by_prompt.items(), key=lambda pair: pair[1], reverse=result.higher_is_better is not False
-    )
-    for name, value in ranked:
+    for name, values in rows:
         axis = ["."] * PLOT_WIDTH
         if result.floor is not None:
             axis[place(result.floor)] = "|"
-        axis[place(value)] = "o"
-        yield f" {name:{width}} {''.join(axis)}  {value:.3f}"
+        for value in values:
+            axis[place(value)] = "o"
+        ends = dict.fromkeys(f"{value:.3f}" for value in (min(values), max(values)))
+        yield f" {name:{width}} {''.join(axis)}  {' to '.join(ends)}"
+
+
+def _precision(precision: Precision, variant: str) -> str:
+    if precision.with_twice_the_prompts is None:
+        return f"With one {variant}, the interval covers the choice of items alone."
+    return (
+        f"Precision is limited by the {'items' if precision.limited_by == 'items' else variant + 's'}: "
+        f"+/-{precision.half_width:.3f} would become {precision.with_twice_the_items:.3f} with twice the "
+        f"items, and {precision.with_twice_the_prompts:.3f} with twice the {variant}s."
+    )
 
 
 def _notes(result: Result) -> Iterator[str]:
@@ -136,20 +171,24 @@ def _notes(result: Result) -> Iterator[str]:
                 f"{gain.description.capitalize()} ({name}, against {gain.control_mean:.3f} {control}): "
                 f"{gain.mean:+.3f} [{gain.ci95[0]:+.3f},{gain.ci95[1]:+.3f}]"
             )
+    if precision := result.precision:
+        yield _precision(precision, result.variant)
     if result.prompt_agreement is not None:
-        yield f"All {result.variant}s agree on {result.prompt_agreement:.0%} of the items."
+        met = ", among those that each meets" * (result.prompts_per_item < result.n_prompts)
+        yield f"All {result.variant}s agree on {result.prompt_agreement:.0%} of the items{met}."
     if mass := result.answer_mass:
         yield f"Probability on the offered answers: {min(mass.values()):.1%} to {max(mass.values()):.1%}."
     if result.invalid_rate == 0:
         yield "No reply is invalid."
     if result.undefined:
-        yield f"Undefined on these samples: {', '.join(result.undefined)}."
+        why = f" Calibration needs {FEWEST_ITEMS} items for each prompt." * (CALIBRATED in result.undefined)
+        yield f"Undefined on these samples: {', '.join(result.undefined)}.{why}"
     if result.usage:
         served = result.provenance.scoring.get("served_model")
         counts = ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in result.usage.items())
         yield f"Usage, cached responses included: {counts}" + (f"; served by {served}." if served else ".")
     if result.merged_prompts:
-        pairs = ", ".join(f"{name} = {first}" for name, first in result.merged_prompts.items())
+        pairs = listed([f"{a} = {b}" for a, b in result.merged_prompts.items()], len(result.prompts))
         yield f"Counted once, being the same text for this model: {pairs}."
     for name, figure in result.metrics.items():
         for source, figures in figure.published.items():

@@ -35,7 +35,7 @@ def _validated(task: Task, data_dir: Path, image_dirs: Sequence[Path]) -> Iterat
     selection = select_items(
         task, dataset.items, Sampling(image_dirs=image_dirs), not is_remote, data_dir, False
     )
-    task_run = render(task, task.kind, list(task.variants.values()), dataset, selection, seed=0)
+    task_run = render(task, task.kind, None, dataset, selection, seed=0)
     warnings = list(task_run.lint(thorough=True))
     each_checked(lambda picture: picture.open().size, selection.pictures.values())
     yield from (f"Warning: {line}" for line in warnings)

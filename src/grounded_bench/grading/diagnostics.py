@@ -1,17 +1,24 @@
 """Signs that a score does not mean what it seems to."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from pydantic import BaseModel
 
+from grounded_bench.grading.calibration import FEWEST_ITEMS, fewest_scored
+from grounded_bench.grading.rules import CALIBRATED
 from grounded_bench.grading.samples import Sample, grouped
+from grounded_bench.grading.scheme import Scheme
+from grounded_bench.grading.summary import Summary, ranks_too_few
 from grounded_bench.stats.grid import Grid
+from grounded_bench.stats.outcomes import Outcomes
 from grounded_bench.tasks.spec import CONTROLS
 
 ONE_ANSWER = 0.95
 """A prompt that gets the same answer this often, where the gold does not, is flagged."""
+FEWEST_ALIKE = 10
+MOST_NAMED = 8
 
 
 class Diagnostics(BaseModel):
@@ -26,22 +33,26 @@ class Diagnostics(BaseModel):
     warnings: list[str]
 
 
-def diagnose(samples: Sequence[Sample], condition: str, low_mass: float | None) -> Diagnostics:
+def diagnose(
+    samples: Sequence[Sample], scheme: Scheme, summary: Summary, low_mass: float | None
+) -> Diagnostics:
     """The controls are left out: a model without its picture is expected to guess."""
-    truncated = sum(sample.truncated for sample in samples)
+    condition, truncated = scheme.main_condition, sum(sample.truncated for sample in samples)
     samples = [
         sample for sample in samples if sample.condition == condition or sample.condition not in CONTROLS
     ]
     main = [sample for sample in samples if sample.condition == condition]
     by_prompt = grouped(main, "prompt")
-    warnings = _one_answer(main)
+    of_headline = main if scheme.prompts is None else [s for s in main if s.prompt in scheme.prompts]
+    if warnings := _one_answer(main):
+        warnings.append(_behind_the_bias(summary))
     mass = None
     if low_mass is not None and any(sample.scores for sample in main):
         mass = {name: fmean(sample.answer_mass or 0 for sample in group) for name, group in by_prompt.items()}
         if low := [f"{name} ({value:.1%})" for name, value in mass.items() if value < low_mass]:
             warnings.append(
                 f"Under {low_mass:.0%} of the probability falls on the offered answers, so the model may "
-                f"not have understood: {', '.join(low)}."
+                f"not have understood: {listed(low, len(mass))}."
             )
     if ties := sum(len(sample.picked) > 1 for sample in samples):
         warnings.append(f"{ties} of {len(samples)} answers are ties, whose credit is shared.")
@@ -52,13 +63,25 @@ def diagnose(samples: Sequence[Sample], condition: str, low_mass: float | None) 
     if truncated:
         warnings.append(f"{truncated} replies ran out of tokens before any answer, so the score is too low.")
     return Diagnostics(
-        prompt_agreement=prompt_agreement(main),
+        prompt_agreement=prompt_agreement(of_headline),
         ties=ties,
         answer_mass=mass,
         invalid_rate=invalid,
         truncated=truncated,
         warnings=warnings,
     )
+
+
+def too_few_items(scheme: Scheme, headline: Outcomes, samples: Sequence[Sample]) -> Iterator[str]:
+    """About the figures that are given although each prompt met too few items for them."""
+    if ranks_too_few(headline):
+        yield (
+            f"Each prompt ranked only about {headline.items_per_prompt:.0f} items, and a rank correlation "
+            "of so few runs low. Use more items, or --prompts_per_item all."
+        )
+    declared = (measure for measure in scheme.measures if not measure.is_automatic)
+    if any(measure.rule == CALIBRATED for measure in declared) and fewest_scored(samples) < FEWEST_ITEMS:
+        yield f"Some prompt has scores for under {FEWEST_ITEMS} items, so calibration is rough or absent."
 
 
 def prompt_agreement(samples: Sequence[Sample]) -> float | None:
@@ -78,15 +101,37 @@ def _one_answer(samples: Sequence[Sample]) -> list[str]:
     warnings = []
     for question, asked in grouped(samples, "question").items():
         prompts_by_answer: dict[str, list[str]] = {}
-        for prompt, group in grouped(asked, "prompt").items():
+        by_prompt = grouped(asked, "prompt")
+        # A few of the items may well all get one answer by chance.
+        fewest = min(FEWEST_ALIKE, max(len({sample.item for sample in asked}), 2))
+        for prompt, group in by_prompt.items():
             [(answer, count)] = Counter(sample.prediction for sample in group).most_common(1)
             deserved = sum(sample.gold == answer for sample in group)
-            if answer is not None and count > 1 and count >= ONE_ANSWER * len(group) > deserved:
+            if answer is not None and count >= fewest and count >= ONE_ANSWER * len(group) > deserved:
                 prompts_by_answer.setdefault(answer, []).append(prompt)
         about = f" {question!r} questions" if asked[0].question else " items"
         warnings += [
             f"One answer to everything: {answer!r} to at least {ONE_ANSWER:.0%} of{about} "
-            f"under {', '.join(names)}."
+            f"under {listed(names, len(by_prompt))}."
             for answer, names in prompts_by_answer.items()
         ]
     return warnings
+
+
+def _behind_the_bias(summary: Summary) -> str:
+    if (figure := summary.metrics.get(CALIBRATED)) is None or figure.floor is None:
+        cause = (
+            "more items for each prompt" if CALIBRATED in summary.undefined else "scores for shared answers"
+        )
+        return f"Whether anything lies behind that bias cannot be told without {cause}."
+    found = "Something lies" if figure.clears_floor else "Nothing shows"
+    return (
+        f"{found} behind that bias: with it taken out, the model gets {figure.mean:.3f}, which is "
+        f"{'clearly' if figure.clears_floor else 'not clearly'} above chance ({figure.floor:.3f})."
+    )
+
+
+def listed(prompts: Sequence[str], total: int) -> str:
+    if len(prompts) <= MOST_NAMED:
+        return ", ".join(prompts)
+    return f"{len(prompts)} of the {total} prompts, such as {', '.join(prompts[:3])}"

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
+from grounded_bench.grading.rules import CALIBRATED
 from grounded_bench.grading.samples import Sample
 from grounded_bench.stats.grid import Grid
 from grounded_bench.stats.intervals import Array
@@ -28,9 +29,12 @@ def accuracy_floor(grid: Grid[Sample], weights: Array) -> float:
     """The best of guessing, of always giving the same answers, and of always picking the same shown place.
 
     A model can follow another of these under each prompt, so the floor is the mean of each prompt's best.
+    No constant answer survives calibration, so there the floor is chance.
     """
     cells = grid.first_cells
     guessing = [all_right(cell, lambda line: 1 / len(line.choices) if line.choices else 0) for cell in cells]
+    if any(line.rule == CALIBRATED for line in grid.items):
+        return max(float(weights @ guessing), _even_handed(cells, weights))
     anywhere = max(float(weights @ guessing), _best_constant(list(map(_golds, cells)), weights))
     if len({line.answers for cell in cells for line in cell}) == 1:  # A place is then just an answer.
         return anywhere
@@ -39,6 +43,24 @@ def accuracy_floor(grid: Grid[Sample], weights: Array) -> float:
         for column, rows in enumerate(map(np.flatnonzero, grid.filled.T))
     ]
     return float(np.maximum(by_prompt, anywhere).mean())
+
+
+def _even_handed(cells: Sequence[Cell], weights: Array) -> float:
+    """The most that answers get which ignore the item, and take each option equally often.
+
+    An item's answers may still move together, as Yes to both questions or No to both. The best mixture of
+    such patterns is a linear programme.
+    """
+    shares: defaultdict[tuple[tuple[object, ...], ...], float] = defaultdict(float)
+    for cell, weight in zip(cells, weights.tolist(), strict=True):
+        shares[tuple((line.condition, line.question, line.gold) for line in cell)] += weight
+    if max(map(len, shares)) == 1 or cells[0][0].order is not None:
+        return 0
+    from scipy.optimize import linprog
+
+    uses = [[answer in golds for golds in shares] for answer in set().union(*shares)]
+    limits = np.full(len(uses), 1 / len(cells[0][0].choices))
+    return -float(linprog(-np.array([*shares.values()]), np.array(uses, dtype=float), limits).fun or 0)
 
 
 def _best_constant(answers: Sequence[Hashable], weights: Array) -> float:

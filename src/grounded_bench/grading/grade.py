@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, TypeVar
 
-from grounded_bench.grading.rules import RULES, best_of, credit_for
+from grounded_bench.grading.rules import NORMALISATIONS, best_of, credit_for
 from grounded_bench.grading.samples import Sample, exclusive
 from grounded_bench.requests import Response
 from grounded_bench.tasks.kind import Grade, Kind, Question
@@ -16,8 +16,10 @@ from grounded_bench.tasks.trials import Trial
 _Part = TypeVar("_Part")
 
 
-def grade(kind: Kind[Any], trial: Trial, responses: Sequence[Response]) -> Sample:
-    """`responses` answer the trial's requests."""
+def grade(
+    kind: Kind[Any], trial: Trial, responses: Sequence[Response], baseline: Response | None = None
+) -> Sample:
+    """`responses` answer the requests of the trial's question, and `baseline` its own."""
     asked, first = trial.asked, responses[0]
     choices, prefixes = _joined(r.choices for r in responses), first.prefixes if len(responses) == 1 else ()
     scores = tokens = None
@@ -29,7 +31,9 @@ def grade(kind: Kind[Any], trial: Trial, responses: Sequence[Response]) -> Sampl
     if found is None and first.reply is not None:
         found = _from_reply(asked, first.reply, first.truncated)
     elif found is None:
-        found = credit_for(best_of(RULES[kind.rule](own, tokens, choices)), asked.options, asked.gold)
+        found = credit_for(
+            best_of(NORMALISATIONS[kind.rule](own, tokens, choices)), asked.options, asked.gold
+        )
     return Sample(
         item=trial.item.id,
         prompt=trial.variant,
@@ -53,6 +57,7 @@ def grade(kind: Kind[Any], trial: Trial, responses: Sequence[Response]) -> Sampl
         truncated=found.truncated,
         value=asked.value(scores) if asked.value and scores else found.value,
         prefixes=prefixes,
+        baseline=baseline.scores if baseline else None,
         extra=found.extra or None,
         options=asked.options,
     )

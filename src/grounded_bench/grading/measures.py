@@ -9,11 +9,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from grounded_bench import registry
 from grounded_bench.errors import BenchError, blamed_on, unknown
-from grounded_bench.grading.rules import RULES, ranked_by
+from grounded_bench.grading.rules import PMI, RULES, ranked_by
 from grounded_bench.grading.samples import OWN_FIELDS, Sample, number_in, tag_name
 from grounded_bench.stats.outcomes import Outcomes
 from grounded_bench.tasks.conditions import values_by_condition
 from grounded_bench.tasks.items import Item
+from grounded_bench.tasks.kind import Kind
 from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, MetricSpec
 from grounded_bench.tasks.task import Task
 from grounded_bench.utils.text import label_key
@@ -22,19 +23,36 @@ from grounded_bench.utils.text import label_key
 class Measure:
     """Creating one checks the metric against all the task's items, before any model runs."""
 
-    def __init__(self, task: Task, name: str, items: Sequence[Item], main_condition: str) -> None:
-        self.name, self.spec = name, task.metrics[name]
-        self._file = task.file
+    def __init__(
+        self,
+        task: Task,
+        name: str,
+        spec: MetricSpec,
+        items: Sequence[Item],
+        main_condition: str,
+        prompts: Collection[str] | None,
+    ) -> None:
+        """`prompts` are those that count unless the metric's `where` names others. None stands for all."""
+        self.name, self.spec, self._task = name, spec, task
+        self.is_automatic = name not in task.metrics
         with blamed_on(self.origin):
             self.metric = registry.metric(self.spec.use)
             self.rule, self.options = _options(self.spec, self.metric.measure)
             known = _selectable(task, items)
             self._check_tags(known)
-            where = {key: _spelled(key, values, known[key]) for key, values in self.spec.where.items()}
+            if self.rule == PMI and type(task.kind).baseline is Kind.baseline:
+                raise BenchError(
+                    f"a {task.spec.kind} task has no context to leave out, and so no rule `pmi`."
+                )
+            where: dict[str, Collection[str]] = {
+                key: _spelled(key, values, known[key]) for key, values in self.spec.where.items()
+            }
         conditions = where.get("condition", [DEFAULT_CONDITION])
-        self.where = where | {
+        self.where: dict[str, Collection[str]] = where | {
             "condition": [main_condition if c == DEFAULT_CONDITION else c for c in conditions]
         }
+        if prompts is not None:
+            self.where.setdefault("prompt", prompts)
         columns = {tag_name(column): column for column in task.spec.tag_columns}
         for tag in self._tags_in(self.metric.number_options) & columns.keys():
             for item in items:
@@ -42,12 +60,12 @@ class Measure:
                     number_in(item.tags[columns[tag]], tag)
 
     def origin(self) -> str:
-        return f"{self._file.at('metrics', self.name)}, metric {self.name!r}"
+        return f"{self._task.file.at('metrics', self.name)}, metric {self.name!r}"
 
     def ranked(self, samples: Sequence[Sample]) -> Sequence[Sample]:
         """All of a run's samples under the metric's rule, which comes before any selection."""
         with blamed_on(self.origin):
-            return ranked_by(self.rule, samples) if self.rule else samples
+            return ranked_by(self.rule, samples, self._task.kind.rule) if self.rule else samples
 
     def __call__(self, samples: Sequence[Sample], **where: Sequence[str]) -> Outcomes | None:
         """None if the metric is undefined on those of the `ranked` samples that it and `where` select."""
@@ -59,6 +77,9 @@ class Measure:
                 return None
             if not isinstance(found, Outcomes):
                 raise BenchError("it must return `Grid.outcomes(...)` or None.")
+        if not found.is_complete:  # Its columns are in the order in which items happened to meet them.
+            order = {name: place for place, name in enumerate(self._task.variants)}
+            found = found.under(sorted(found.prompts, key=order.__getitem__))
         if self.spec.floor is not None:
             return replace(found, floor=self.spec.floor)
         return (

@@ -1,6 +1,7 @@
 """The built-in metrics that rank items against each other."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -23,7 +24,7 @@ def auroc(samples: Sequence[Sample], *, answer: str) -> Outcomes | None:
 
     def log_odds(sample: Sample) -> float:
         others = list(sample.exclusive_scores)
-        return others.pop(sample.position_of(answer)) - float(np.logaddexp.reduce(others))
+        return round(others.pop(sample.position_of(answer)) - float(np.logaddexp.reduce(others)), 9)
 
     def column(scores: Array, rows: Rows) -> Array | None:
         return auroc_values(scores, positive[rows]) if np.ptp(positive[rows].astype(int)) else None
@@ -75,9 +76,14 @@ def _by_prompt(
     scores = grid.single(lambda sample: score(sample) if sample.scores else invalid)
     table = np.full(grid.filled.shape, np.nan)
     for place, rows in enumerate(grid.filled.T):
-        if np.isnan(own := scores[rows, place]).all():
-            return None
-        if (values := pseudo_values(np.nan_to_num(own, nan=np.nanmedian(own)), rows)) is None:
-            return None
-        table[rows, place] = values
-    return grid.outcomes(table, scale, floor)
+        own = scores[rows, place]
+        if (
+            not np.isnan(own).all()
+            and (values := pseudo_values(np.nan_to_num(own, nan=np.nanmedian(own)), rows)) is not None
+        ):
+            table[rows, place] = values
+    defined = ~np.isnan(table)
+    # In a sample of a sparse task, some prompts meet too few items to rank them.
+    if not defined.any() or (grid.filled.all() and not defined.all()):
+        return None
+    return replace(grid.outcomes(np.nan_to_num(table), scale, floor), values=table).trimmed()

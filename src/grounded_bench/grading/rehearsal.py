@@ -8,7 +8,8 @@ from grounded_bench.errors import BenchError, each_checked, first_line
 from grounded_bench.grading.grade import grade
 from grounded_bench.grading.measures import Measure
 from grounded_bench.grading.samples import Sample
-from grounded_bench.grading.summary import Scheme, summarise
+from grounded_bench.grading.scheme import Scheme
+from grounded_bench.grading.summary import summarise
 from grounded_bench.requests import Generate, Response
 from grounded_bench.tasks.kind import Kind
 from grounded_bench.tasks.trials import Trial
@@ -21,10 +22,11 @@ def rehearse(scheme: Scheme, kind: Kind[Any], trials: Sequence[Trial], whole: bo
     """
     chance = random.Random(0)
     try:
-        samples = [grade(kind, trial, [_made_up(trial, chance)]) for trial in trials]
+        samples = [grade(kind, trial, [_made_up(trial, chance)], _made_up(trial, chance)) for trial in trials]
     except Exception:  # A kind that grades by itself may need responses of its own.
         return []
-    warnings = each_checked(lambda measure: _tried(scheme, measure, samples, whole), scheme.measures)
+    declared = [measure for measure in scheme.measures if not measure.is_automatic]
+    warnings = each_checked(lambda measure: _tried(scheme, measure, samples, whole), declared)
     if whole and not any(warnings):
         summarise(scheme, samples)
     return list(filter(None, warnings))

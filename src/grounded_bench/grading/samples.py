@@ -43,9 +43,12 @@ class Sample:
     truncated: bool = False
     value: float | None = None
     prefixes: tuple[tuple[int, int], ...] = ()
+    baseline: tuple[float, ...] | None = None
     extra: Mapping[str, Any] | None = None
     options: Annotated[tuple[str, ...], Field(exclude=True)] = ()
     """What `picked` points into. It is not stored, since it repeats `answers` or `choices`."""
+    rule: Annotated[str | None, Field(exclude=True)] = None
+    """Set on the copies that a metric with a rule of its own is given."""
 
     def get(self, name: str) -> str:
         """A tag, or one of the fields that metrics select and group by."""

@@ -1,20 +1,20 @@
 """All the figures that a task declares: its metrics, slices, conditions and gains."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from pydantic import BaseModel
 
 from grounded_bench.errors import BenchError
+from grounded_bench.grading.calibration import FEWEST_ITEMS, fewest_scored, share_their_answers
 from grounded_bench.grading.measures import Measure, without_fixed_floor
 from grounded_bench.grading.samples import Sample, grouped, tag_name
-from grounded_bench.stats.outcomes import Estimate, Outcomes
-from grounded_bench.tasks.items import Item
+from grounded_bench.grading.scheme import Scheme
+from grounded_bench.stats.outcomes import Estimate, Outcomes, Precision
 from grounded_bench.tasks.spec import CONTROLS, GAIN_FROM_SEEING
-from grounded_bench.tasks.task import Task
 
 FigureKey = tuple[str, ...]
 """The way to a figure in results.json, such as ("slices", "voice", "passive")."""
+FEWEST_RANKED = 15
 
 
 class Figure(Estimate):
@@ -24,6 +24,13 @@ class Figure(Estimate):
     higher_is_better: bool | None
     human: float | None
     published: dict[str, dict[str, float]]
+
+    @property
+    def clears_floor(self) -> bool | None:
+        """Whether its whole interval is better than the floor. None where there is no floor to clear."""
+        if self.floor is None or self.higher_is_better is None:
+            return None
+        return self.ci95[0] > self.floor if self.higher_is_better else self.ci95[1] < self.floor
 
     @property
     def worst(self) -> float | None:
@@ -50,6 +57,8 @@ class Summary(BaseModel):
     conditions: dict[str, Estimate]
     gains: dict[str, dict[str, Gain]]
     """By metric, then by the other condition."""
+    precision: Precision | None = None
+    """Of the headline."""
 
     def figures(self) -> Iterator[tuple[FigureKey, Estimate]]:
         """Every estimate, and the way to it."""
@@ -58,21 +67,6 @@ class Summary(BaseModel):
         for section, groups in (("slices", self.slices), ("gains", self.gains)):
             for group, estimates in groups.items():
                 yield from (((section, group, name), each) for name, each in estimates.items())
-
-
-class Scheme(NamedTuple):
-    """What a task wants measured."""
-
-    measures: Sequence[Measure]
-    """The first is the headline."""
-    slices: Sequence[str]
-    main_condition: str
-    """The condition that stands for the task: `blind`, for a model that cannot see."""
-
-    @classmethod
-    def of(cls, task: Task, items: Sequence[Item], main_condition: str) -> "Scheme":
-        measures = [Measure(task, name, items, main_condition) for name in task.metrics]
-        return cls(measures, task.spec.slices, main_condition)
 
 
 def summarise(scheme: Scheme, samples: Sequence[Sample]) -> tuple[Summary, dict[FigureKey, Outcomes]]:
@@ -84,10 +78,15 @@ def summarise(scheme: Scheme, samples: Sequence[Sample]) -> tuple[Summary, dict[
         tables[key] = outcomes
         return outcomes.estimate()
 
-    by_rule = {m.rule: m.ranked(samples) for m in {m.rule: m for m in reversed(scheme.measures)}.values()}
+    # Calibration is automatic only where it means something, and left out where items are too few.
+    measures = [m for m in scheme.measures if not m.is_automatic or _can_be_calibrated(samples)]
+    too_few = len(measures) > 1 and measures[1].is_automatic and fewest_scored(samples) < FEWEST_ITEMS
+    ranked_by = {m.rule: m for m in reversed(measures) if not (m.is_automatic and too_few)}
+    by_rule = {rule: measure.ranked(samples) for rule, measure in ranked_by.items()}
     samples = by_rule[headline.rule]
-    for measure in scheme.measures:
-        if found := measure(by_rule[measure.rule]):
+    for measure in measures:
+        found = None if measure.is_automatic and too_few else measure(by_rule[measure.rule])
+        if found and (measure is headline or not ranks_too_few(found)):
             summary.metrics[measure.name] = Figure(
                 **dict(kept(found, "metrics", measure.name)),
                 higher_is_better=measure.metric.higher_is_better,
@@ -108,14 +107,24 @@ def summarise(scheme: Scheme, samples: Sequence[Sample]) -> tuple[Summary, dict[
         own = headline.where["condition"] == [name]
         if found := tables["metrics", headline.name] if own else headline(samples, condition=[name]):
             summary.conditions[name] = kept(found, "conditions", name)
-    for measure in scheme.measures:
+    for measure in (measure for measure in measures if measure.name in summary.metrics):
         for other, label, main, control in _gains(scheme, measure, by_rule[measure.rule], conditions):
             summary.gains.setdefault(measure.name, {})[other] = Gain(
                 **dict(kept(main.minus(control), "gains", measure.name, other)),
                 description=label,
                 control_mean=control.estimate().mean,
             )
+    summary.precision = tables["metrics", headline.name].precision()
     return summary, tables
+
+
+def _can_be_calibrated(samples: Sequence[Sample]) -> bool:
+    return any(sample.scores for sample in samples) and share_their_answers(samples)
+
+
+def ranks_too_few(outcomes: Outcomes) -> bool:
+    """Whether it is a rank statistic of a sparse table in which each prompt met only a handful of items."""
+    return not (outcomes.separable or outcomes.is_complete) and outcomes.items_per_prompt < FEWEST_RANKED
 
 
 def _gains(

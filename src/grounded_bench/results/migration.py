@@ -42,6 +42,7 @@ def _from_version_1(
         document["prompt_agreement"] = _agreement(document, outcomes, samples())
     if all(name == f"seed_{template}" for name, template in document["prompts"].items()):
         document["variant"] = "seed"
+    document["prompts_per_item"] = document["n_prompts"]
     document["provenance"]["outcomes_sha256"] = outcomes.sha256
     document["schema_version"] = 2
 

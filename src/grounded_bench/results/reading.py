@@ -74,6 +74,7 @@ def read_run(folder: Path) -> StoredRun:
         document, outcome_file = migrated(document, outcome_file, lambda: _samples_if_kept(folder))
         result, tables = Result.model_validate(document), outcome_file.read()
     _estimate_anew(folder, result, tables)
+    result.precision = tables["metrics", result.metric].precision()
     if fault := _edit_in(result, outcome_file):
         raise BenchError(f"{folder} is damaged or edited: {fault}.")
     return StoredRun(folder, result, tables)

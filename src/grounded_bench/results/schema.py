@@ -34,6 +34,8 @@ class Settings(BaseModel):
     conditions: list[str]
     device: str | None
     batch_size: int | None
+    named_prompts: bool = False
+    """Whether prompts that were named met every item, in place of the task's sparse design."""
 
 
 class Provenance(Settings):
@@ -60,6 +62,8 @@ class _Heading(BaseModel):
 class Result(Summary, Diagnostics, Figure, _Heading):
     """results.json. The headline's figures stand at the top level. docs/results.md lists the keys."""
 
+    prompts_per_item: int
+    """How many of the headline's `n_prompts` each item met."""
     partial: list[str]
     custom: list[str]
     sees: bool

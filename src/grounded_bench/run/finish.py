@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from grounded_bench.grading.diagnostics import diagnose
+from grounded_bench.grading.diagnostics import diagnose, too_few_items
 from grounded_bench.grading.grade import grade
 from grounded_bench.grading.inputs import check_unknown_tokens, merge_same_prompts
 from grounded_bench.grading.samples import Sample, grouped
@@ -13,7 +13,7 @@ from grounded_bench.requests import Request, Response
 from grounded_bench.results.outcome_file import OutcomeFile
 from grounded_bench.results.schema import Result, folder_for
 from grounded_bench.run.assign import Assignment, Model
-from grounded_bench.run.plan import Plan
+from grounded_bench.run.plan import Plan, TaskRun
 from grounded_bench.run.provenance import provenance_of, recorded_variants, settings_of
 
 
@@ -29,16 +29,26 @@ def finish(
     task_run, backend = assignment.task_run, model.backend
     task, kind, main = task_run.task, task_run.kind, task_run.selection.main_condition
     warnings = check_unknown_tokens(task_run.trials, responses)
-    samples = [grade(kind, trial, [responses[r] for r in trial.asked.requests]) for trial in task_run.trials]
+    samples = [
+        grade(
+            kind,
+            trial,
+            [responses[r] for r in trial.asked.requests],
+            responses[trial.baseline] if trial.baseline else None,
+        )
+        for trial in task_run.trials
+    ]
     merged: dict[str, str] = {}
-    if task.kind.variant_type == "prompt":
-        samples, merged = merge_same_prompts(samples)
+    for names in _sets_of_prompts(task_run):
+        samples, found = merge_same_prompts(samples, names)
+        merged |= found
     summary, tables = summarise(task_run.scheme, samples)
     if kind.form_name:  # They were measured by likelihood.
         for figure in summary.metrics.values():
             figure.published = {}
     metric, headline = next(iter(summary.metrics.items()))
-    diagnostics = diagnose(samples, main, kind.low_mass)
+    diagnostics = diagnose(samples, task_run.scheme, summary, kind.low_mass)
+    warnings += too_few_items(task_run.scheme, tables["metrics", metric], samples)
     diagnostics.warnings += warnings + sorted({text for r in responses.values() for text in r.warnings})
     methods = ", ".join(sorted({responses[request].method for request in task_run.requests_under(main)}))
     seed, outcomes = plan.config.sampling.seed, OutcomeFile.of(tables)
@@ -50,6 +60,7 @@ def finish(
         method=f"{kind.form_name}_by_{methods}" if kind.form_name else methods,
         metric=metric,
         variant=task.kind.variant_type,
+        prompts_per_item=tables["metrics", metric].prompts_per_item,
         **dict(headline),
         **dict(diagnostics),
         **dict(summary),
@@ -69,6 +80,14 @@ def finish(
         folder=folder_for(task_run.name, backend.name, settings),
     )
     return Finished(result, samples, outcomes)
+
+
+def _sets_of_prompts(task_run: TaskRun) -> list[list[str]]:
+    """The bank and the published prompts give separate figures, so neither stands in for the other."""
+    names, bank = [variant.name for variant in task_run.variants], task_run.scheme.prompts
+    if task_run.task.kind.variant_type == "seed":
+        return []
+    return [names] if bank is None else [[n for n in names if (n in bank) == side] for side in (True, False)]
 
 
 def _total_usage(responses: Iterable[Response]) -> dict[str, int]:

@@ -6,20 +6,22 @@ from functools import cache, cached_property
 from typing import Any
 
 from grounded_bench.data.downloads import DownloadError
-from grounded_bench.errors import BenchError, each_checked, unknown
+from grounded_bench.errors import BenchError, blamed_on, each_checked, unknown
 from grounded_bench.grading.rehearsal import rehearse
-from grounded_bench.grading.summary import Scheme
+from grounded_bench.grading.rules import PMI
+from grounded_bench.grading.scheme import Scheme, scheme_of
 from grounded_bench.requests import Request
 from grounded_bench.run.config import RunConfig
 from grounded_bench.run.events import Listener
 from grounded_bench.tasks.allowance import Allowance
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.dataset import Dataset, load_dataset
+from grounded_bench.tasks.design import design_of
 from grounded_bench.tasks.examples import FewShotExamples
 from grounded_bench.tasks.kind import Kind, Variant
 from grounded_bench.tasks.lint import lint_items, lint_trials
 from grounded_bench.tasks.selection import Selection, select_items
-from grounded_bench.tasks.spec import BLIND
+from grounded_bench.tasks.spec import BLIND, PUBLISHED
 from grounded_bench.tasks.task import Task
 from grounded_bench.tasks.trials import Trial, requests_of, trials_of
 from grounded_bench.utils import limits
@@ -39,6 +41,8 @@ class TaskRun:
     selection: Selection
     trials: Sequence[Trial]
     scheme: Scheme
+    overrides_design: bool
+    """Whether the task has a bank, and the user named prompts to meet every item instead."""
 
     @property
     def name(self) -> str:
@@ -50,7 +54,7 @@ class TaskRun:
         run, total = len(self.variants), len(self.task.variants)
         return [
             *self.selection.partial,
-            *[f"{run} of {total} {self.task.kind.variant_type}s"] * (run < total),
+            *[f"{run} of {total} {self.task.kind.variant_type}s"] * (run < total or self.overrides_design),
         ]
 
     @cached_property
@@ -65,7 +69,7 @@ class TaskRun:
         return replace(self, trials=[trial for trial in self.trials if trial.condition != condition])
 
     def origin_of(self, request: Request) -> str:
-        trial = next(trial for trial in self.trials if request in trial.asked.requests)
+        trial = next(trial for trial in self.trials if request in trial.requests)
         return (
             f"Task {self.task.name}, item {trial.item.id!r}, {self.task.kind.variant_type} {trial.variant!r}"
         )
@@ -92,11 +96,12 @@ class Plan:
         self.custom = dict(config.overrides.apply(self._catalog, config.tasks))
         """For each task, how the user has changed it."""
         known = {name for task in self.custom for name in task.variants}
+        known |= {PUBLISHED for task in self.custom if task.spec.published_prompts}
         if absent := [name for name in config.prompts or () if name not in known]:
             raise unknown("prompt", absent[0], known)
         for problem in self._catalog.problems:
             self.listener.notice(f"Not loaded: {problem}")
-        self.tasks = [task for task in self.custom if self._variants(task)]
+        self.tasks = [task for task in self.custom if self._named(task) != []]
         for task in self.custom:
             if task not in self.tasks:
                 self.skip(task, "it has none of the prompts in --prompts.")
@@ -114,9 +119,11 @@ class Plan:
             raise BenchError(f"Cannot run {task.name}: {reason}")
         self.listener.notice(f"Skipped {task.name}: {reason}")
 
-    def _variants(self, task: Task) -> list[Variant]:
-        wanted = self.config.prompts
-        return [variant for name, variant in task.variants.items() if wanted is None or name in wanted]
+    def _named(self, task: Task) -> list[Variant] | None:
+        if (given := self.config.prompts) is None:
+            return None
+        wanted = {*given, *(task.spec.published_prompts if PUBLISHED in given else ())}
+        return [variant for name, variant in task.variants.items() if name in wanted]
 
     def _load(self, task: Task) -> Dataset:
         try:
@@ -131,19 +138,21 @@ class Plan:
 
     def _render(self, task: Task, sees: bool, kind: Kind[Any]) -> TaskRun:
         dataset, selection = self._dataset(task), self._selection(task, sees)
-        return render(task, kind, self._variants(task), dataset, selection, self.config.sampling.seed)
+        return render(task, kind, self._named(task), dataset, selection, self.config.sampling.seed)
 
 
 def render(
     task: Task,
     kind: Kind[Any],
-    variants: Sequence[Variant],
+    named: Sequence[Variant] | None,
     dataset: Dataset,
     selection: Selection,
     seed: int,
 ) -> TaskRun:
-    scheme = Scheme.of(task, dataset.items, selection.main_condition)
-    planned = len(variants) * len(task.questions) * sum(map(len, selection.views.values()))
+    """`named` are the variants that the user chose. None leaves it to the task's design."""
+    scheme = scheme_of(task, dataset.items, selection.main_condition, named is not None)
+    design = design_of(task, dataset.items, named)
+    planned = len(task.questions) * sum(len(design[item]) * len(own) for item, own in selection.views.items())
     if planned > limits.SAMPLES:
         raise BenchError(
             f"Task {task.name} would have {planned:,} samples, which is over the limit of "
@@ -151,10 +160,14 @@ def render(
         )
     with Allowance():
         by_item = each_checked(
-            lambda item: list(trials_of(task, kind, item, selection.views[item.id], variants)),
+            lambda item: list(trials_of(task, kind, item, selection.views[item.id], design[item.id])),
             selection.items,
         )
         trials = [trial for own in by_item for trial in own]
         if task.spec.num_fewshot:
             trials = list(map(FewShotExamples(task, kind, dataset.items, seed).before, trials))
-    return TaskRun(task, kind, variants, dataset, selection, trials, scheme)
+    if any(measure.rule == PMI for measure in scheme.measures):
+        with blamed_on(lambda: task.file.at("pmi_context")):
+            trials = [replace(trial, baseline=kind.baseline(task.spec, trial.asked)) for trial in trials]
+    variants, has_bank = named or list(task.variants.values()), bool(task.spec.prompts_per_item)
+    return TaskRun(task, kind, variants, dataset, selection, trials, scheme, has_bank and named is not None)

@@ -44,6 +44,7 @@ def settings_of(plan: Plan, model: Model, assignment: Assignment, conditions: li
         conditions=conditions,
         device=model.settings.device,
         batch_size=model.settings.batch_size,
+        named_prompts=task_run.overrides_design,
     )
 
 
@@ -81,14 +82,14 @@ def _command(plan: Plan, model: Model, task_run: TaskRun) -> str:
         "--model_args": joined_key_values(model.backend.arguments()),
         "--limit": sampling.limit,
         "--seed": sampling.seed,
-        "--prompts": len(task_run.variants) < len(task.variants)
-        and ",".join(v.name for v in task_run.variants),
+        "--prompts": plan.config.prompts and ",".join(v.name for v in task_run.variants),
         "--controls": has_pictures and controls != BLIND and controls,
     }
     if plan.custom[task]:
         flags |= {
             "--extra_prompts": overrides.extra_prompts and overrides.extra_prompts.name,
             "--num_fewshot": None if overrides.num_fewshot is None else str(overrides.num_fewshot),
+            "--prompts_per_item": overrides.prompts_per_item,
             "--task_args": joined_key_values({k: Path(v).name for k, v in overrides.task_args.items()}),
         }
     words = [word for flag, value in flags.items() if value for word in (flag, str(value))]

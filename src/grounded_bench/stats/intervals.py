@@ -80,6 +80,17 @@ class Means(NamedTuple):
         upper = np.maximum(p + (shift + half) / (1 + growth), p + room * (1 - p))
         return low + span * lower.clip(0, 1), low + span * upper.clip(0, 1)
 
+    def with_twice_the_items(self) -> "Means":
+        clusters, prompts, cells, freedom = self.sizes
+        sizes = Sizes(2 * clusters, prompts, 2 * cells, 2 * freedom + 1)
+        return Means(self.values, self.from_items / 2, self.from_prompts, self.from_residual / 2, sizes)
+
+    def with_twice_the_prompts(self) -> "Means":
+        """Each item then meets twice as many."""
+        sizes = self.sizes._replace(prompts=2 * self.sizes.prompts, cells=2 * self.sizes.cells)
+        residual = self.from_residual / 2
+        return Means(self.values, self.from_items - residual, self.from_prompts / 2, residual, sizes)
+
     def _squared_margins(self, alpha: ArrayLike) -> tuple[Array, Array]:
         """The item and the prompt variance, each times the square of its own t quantile.
 

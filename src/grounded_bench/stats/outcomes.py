@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from grounded_bench.stats.anova import Codes, TwoWayAnova, codes
-from grounded_bench.stats.intervals import Array, Interval
+from grounded_bench.stats.intervals import Array, Interval, Means
 
 Scale = Literal["share", "area", "correlation", "difference", "real"]
 """What the mean is. The cells of an `area` or a `correlation` are pseudo-values, which hold only together."""
@@ -30,6 +30,17 @@ class Estimate(BaseModel):
     """Empty, and with no `sd`, `min` or `max`, where each prompt met too few of the items."""
     floor: float | None
     """What a model gets without knowing the answer."""
+
+
+class Precision(BaseModel):
+    """Half the width of an interval, and what it would be if new items or prompts varied as these do."""
+
+    limited_by: Literal["items", "prompts"]
+    """Which of the two it would help more to double."""
+    half_width: float
+    with_twice_the_items: float
+    with_twice_the_prompts: float | None
+    """None with one prompt, which says nothing of how prompts vary."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,19 +72,22 @@ class Outcomes:
     def is_complete(self) -> bool:
         return not np.isnan(self.values).any()
 
+    @property
+    def items_per_prompt(self) -> float:
+        return float((~np.isnan(self.values)).sum(axis=0).mean())
+
+    @property
+    def prompts_per_item(self) -> int:
+        """The most that any item met."""
+        return int((~np.isnan(self.values)).sum(axis=1).max())
+
     def analysis(self) -> TwoWayAnova:
         return TwoWayAnova(self.values[None], self.clusters, self.classes)
 
     def estimate(self) -> Estimate:
         analysis = self.analysis()
         means, by_prompt = analysis.each(), analysis.prompt_means()
-        limits = BOUNDS.get(self.scale, (-1, 1) if self.scale == "difference" else (-np.inf, np.inf))
-        if self.scale in BOUNDS:
-            ends = means.bounded_intervals(*limits)
-        else:
-            ends = means.values - (half := means.half_width(self.span)), means.values + half
-        low, high = _rounded(np.concatenate(ends).clip(*limits))
-        values = [] if by_prompt is None else _rounded(by_prompt[0].clip(*limits))
+        values = [] if by_prompt is None else _rounded(by_prompt[0].clip(*self._limits))
         return Estimate(
             n_items=len(self.items),
             n_prompts=len(self.prompts),
@@ -81,10 +95,34 @@ class Outcomes:
             sd=round(float(np.std(values, ddof=1)), 12) if len(values) > 1 else None,
             min=min(values, default=None),
             max=max(values, default=None),
-            ci95=(low, high),
+            ci95=self._interval(means),
             by_prompt=dict(zip(self.prompts, values, strict=False)),
             floor=None if self.floor is None else round(self.floor, 12),
         )
+
+    def precision(self) -> Precision:
+        means = self.analysis().each()
+        larger = (means, means.with_twice_the_items(), means.with_twice_the_prompts())
+        now, items, prompts = (round((high - low) / 2, 12) for low, high in map(self._interval, larger))
+        several = len(self.prompts) > 1
+        return Precision(
+            limited_by="items" if several and items <= prompts else "prompts",
+            half_width=now,
+            with_twice_the_items=items,
+            with_twice_the_prompts=prompts if several else None,
+        )
+
+    @property
+    def _limits(self) -> Interval:
+        return BOUNDS.get(self.scale, (-1, 1) if self.scale == "difference" else (-np.inf, np.inf))
+
+    def _interval(self, means: Means) -> Interval:
+        if self.scale in BOUNDS:
+            ends = means.bounded_intervals(*self._limits)
+        else:
+            ends = means.values - (half := means.half_width(self.span)), means.values + half
+        low, high = _rounded(np.concatenate(ends).clip(*self._limits))
+        return low, high
 
     def p_value(self) -> float:
         """Of differences: for a true mean of 0. It is under 0.05 just when the interval excludes 0."""

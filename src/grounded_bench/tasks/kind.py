@@ -84,7 +84,8 @@ class Kind(ABC, Generic[Spec]):
     pictures: tuple[int, ...] = (0, 1)
     """How many an item may have."""
     rule: str = "sum"
-    """How the options' scores are ranked, unless a metric names another rule."""
+    """How the options' scores are ranked, unless a metric names another rule: `sum`, `per_token` or
+    `per_character`."""
     named_options: bool = False
     """Whether the options are the task's own answers, which a model could give without reading the item."""
     low_mass: float | None = None
@@ -119,6 +120,13 @@ class Kind(ABC, Generic[Spec]):
 
     def solved(self, question: Question) -> str | None:
         """The question with its answer, as a few-shot example. A kind that overrides this takes examples."""
+        return None
+
+    def baseline(self, spec: Spec, question: Question) -> Request | None:
+        """The same options after a context without the item.
+
+        A kind that overrides this has the rule `pmi`.
+        """
         return None
 
     def faults(self, spec: Spec) -> Iterable[Fault]:

@@ -1,5 +1,6 @@
 """Signs that a task which can run will give a figure that means little."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
@@ -12,6 +13,7 @@ from grounded_bench.tasks.task import Task
 from grounded_bench.tasks.trials import Trial, ask
 
 FEWEST_VARIANTS = 4
+ENOUGH_ITEMS = 40
 INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xa0\xad\u200b\ufeff]")
 """Control codes, no-break and zero-width spaces, and soft hyphens: pasted text often has them."""
 MISREAD = re.compile(r"\ufffd|[ÂÃ][\x80-\xbf]|â€")
@@ -24,6 +26,12 @@ def lint_items(task: Task, items: Sequence[Item]) -> Iterator[str]:
         yield (
             f"{task.file.at(key)}: too few {key} ({len(task.variants)}). "
             f"It takes at least {FEWEST_VARIANTS} to see how far {cause} moves a score."
+        )
+    per_item, bank = task.spec.prompts_per_item, len(task.headline_variants)
+    if isinstance(per_item, int) and per_item < bank and (met := len(items) * per_item / bank) < ENOUGH_ITEMS:
+        yield (
+            f"{task.file.at('prompts_per_item')}: each prompt meets only about {met:.0f} items, which leaves "
+            f"its own figure and calibration rough. {min(math.ceil(50 * bank / len(items)), bank)} would do."
         )
     for name, words in task.answer_words.items():
         if not any(word in str(task.variants[name].templates) for word in words):

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from grounded_bench.errors import BenchError, blamed_on, unknown
 from grounded_bench.tasks.catalog import Catalog
@@ -16,6 +16,7 @@ class Overrides:
     extra_prompts: Path | None = None
     num_fewshot: int | None = None
     task_args: Mapping[str, str] = field(default_factory=dict)
+    prompts_per_item: int | Literal["all"] | None = None
 
     def apply(self, catalog: Catalog, names: Sequence[str]) -> list[tuple[Task, list[str]]]:
         """Each task, and how it differs from the one in its file."""
@@ -32,6 +33,13 @@ class Overrides:
             raise BenchError(f"--task_args: {unknown('key', min(absent), known)}")
         return [self._changed(task, extra.get(name, {})) for name, task in plain.items()]
 
+    def _changes_the_design(self, task: Task) -> bool:
+        def count(per_item: int | str | None) -> int:
+            return min(per_item, bank) if isinstance(per_item, int) else bank
+
+        bank, wanted = len(task.headline_variants), self.prompts_per_item
+        return bool(wanted and task.spec.prompts) and count(wanted) != count(task.spec.prompts_per_item)
+
     def _changed(self, task: Task, prompts: Mapping[str, Any]) -> tuple[Task, list[str]]:
         keys: dict[str, Any] = {}
         custom, spec = [], task.spec
@@ -45,6 +53,9 @@ class Overrides:
         if self.num_fewshot not in (None, spec.num_fewshot):
             keys["num_fewshot"] = self.num_fewshot
             custom.append(f"num_fewshot={self.num_fewshot}")
+        if self._changes_the_design(task):
+            keys["prompts_per_item"] = self.prompts_per_item
+            custom.append(f"prompts_per_item={self.prompts_per_item}")
         given = {
             name: value for name, value in self.task_args.items() if spec.parameters.get(name, value) != value
         }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, StringConstraints
 
@@ -14,6 +14,8 @@ from grounded_bench.validation import Schema
 DEFAULT_CONDITION = "default"
 BLIND, SHUFFLED = CONTROLS = ("blind", "shuffled")
 """The conditions that a picture task gets for nothing: no picture, and another item's picture."""
+PUBLISHED = "published"
+"""In `--prompts` and among the metrics, it stands for a task's published prompts."""
 GAIN_FROM_SEEING = "gain from seeing"
 
 _one_or_more = BeforeValidator(lambda value: value if isinstance(value, list) else [value])
@@ -57,6 +59,7 @@ class TaskSpec(Schema):
     licence: str = ""
     citation: str = ""
     redistributable: bool = False
+    domain: str = ""
 
     data: Annotated[list[Source], _one_or_more] = Field(default_factory=list)
     sheet: str | None = None
@@ -75,6 +78,9 @@ class TaskSpec(Schema):
 
     prompts: dict[str, PerQuestion] = Field(default_factory=dict)
     parts: dict[str, Annotated[dict[str, str], Field(min_length=1)]] = Field(default_factory=dict)
+    prompts_per_item: Annotated[int, Field(ge=2)] | Literal["all"] | None = None
+    """A task that sets it has a bank. One prompt for each item could not tell prompts from items."""
+    published_prompts: Texts = Field(default_factory=list)
     seeds: list[NonNegativeInt] = Field(default_factory=list)
     num_fewshot: NonNegativeInt = 0
     conditions: dict[str, dict[str, str]] = Field(default_factory=dict)

@@ -6,15 +6,24 @@ from functools import cached_property
 from typing import Any
 
 from grounded_bench import registry
-from grounded_bench.errors import BenchError, blamed_on
+from grounded_bench.errors import BenchError, blamed_on, unknown
 from grounded_bench.tasks.files import TaskFile
 from grounded_bench.tasks.kind import Kind, Variant
 from grounded_bench.tasks.prompts import written_out
-from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, Fault, PerQuestion, TaskSpec
+from grounded_bench.tasks.spec import (
+    CONTROLS,
+    DEFAULT_CONDITION,
+    PUBLISHED,
+    Fault,
+    MetricSpec,
+    PerQuestion,
+    TaskSpec,
+)
 from grounded_bench.utils.hashing import hash_json
 
-_PROSE = {"description", "groups", "source", "licence", "citation", "redistributable", "image_help"}
-_HASHED_APART = {"data", "image_download", "prompts", "parts", "answer_words", "seeds", "metrics"}
+_PROSE = {"description", "groups", "source", "licence", "citation", "redistributable", "image_help", "domain"}
+_HASHED_APART = {"data", "image_download", "prompts", "parts", "seeds", "metrics", "published_prompts"}
+_HASHED_APART |= {"answer_words", "answer_words_by_prompt"}
 _TEXT_KEYS = {"prompts", "parts", "fields", "conditions", "image"}
 """With the kind's own keys, those whose text reaches a model, or decides what does."""
 
@@ -29,10 +38,14 @@ class Task:
         self.spec = spec = self.kind.spec_type.parse_from(keys, file.at)
         self.name, self.questions = spec.name, self.kind.questions(spec)
         self._refuse(self._faults())
-        self.metrics = self.kind.metrics(spec)
-        """The first is the headline."""
         seeds = {f"seed_{seed}": Variant(f"seed_{seed}", str(seed), seed=seed) for seed in spec.seeds}
         self.variants = seeds or written_out(spec, self.kind, file)
+        self._refuse(self._faults_of_the_bank())
+        apart = spec.published_prompts if spec.prompts_per_item else []
+        self.headline_variants = [name for name in self.variants if name not in apart]
+        """Where there is a bank, the published prompts are not among them: they are no fair draw."""
+        self.metrics = _with_published(self.kind.metrics(spec), apart)
+        """The first is the headline."""
 
     @property
     def headline(self) -> str:
@@ -66,6 +79,15 @@ class Task:
         if lines := [f"{self.file.at(*keys)}: {message}" for keys, message in faults]:
             raise BenchError("\n".join(lines))
 
+    def _faults_of_the_bank(self) -> Iterator[Fault]:
+        spec, published = self.spec, {*self.spec.published_prompts}
+        for name in sorted(published - self.variants.keys()):
+            yield ("published_prompts",), str(unknown("prompt", name, self.variants))
+        if spec.prompts_per_item and not spec.prompts:
+            yield ("prompts_per_item",), f"a {spec.kind} task has no prompts."
+        elif spec.prompts_per_item and published >= self.variants.keys():
+            yield ("prompts_per_item",), "all the prompts are published ones, so there is no bank."
+
     def _faults(self) -> Iterator[Fault]:
         spec, kind, task = self.spec, self.kind, f"a {self.spec.kind} task"
         yield from kind.faults(spec)
@@ -90,6 +112,23 @@ class Task:
             if isinstance(prompt, dict) and {*prompt} != {*self.questions}:
                 asked = ", ".join(filter(None, self.questions)) or "one, without a name"
                 yield ("prompts", name), f"prompt {name!r} must name the same questions as the task: {asked}."
+
+
+def _with_published(metrics: dict[str, MetricSpec], prompts: list[str]) -> dict[str, MetricSpec]:
+    """The headline on the published prompts alone. A metric of that name lends it only its prose."""
+    if not prompts:
+        return metrics
+    (name, headline), *others = {key: spec for key, spec in metrics.items() if key != PUBLISHED}.items() or [
+        ("accuracy", MetricSpec())
+    ]
+    declared = metrics.get(PUBLISHED, MetricSpec())
+    own = {
+        "description": declared.description or f"{name} on the published prompts alone",
+        "human": declared.human,
+        "published": declared.published,
+        "where": headline.where | {"prompt": prompts},
+    }
+    return {name: headline, PUBLISHED: headline.model_copy(update=own), **dict(others)}
 
 
 def _kind_of(file: TaskFile, keys: Mapping[str, Any]) -> Kind[Any]:

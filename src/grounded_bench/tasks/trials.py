@@ -22,6 +22,12 @@ class Trial:
     condition: str
     question: str | None
     asked: Question
+    baseline: Request | None = None
+    """Where a metric ranks by `pmi`: the same options without the item."""
+
+    @property
+    def requests(self) -> tuple[Request, ...]:
+        return (*self.asked.requests, self.baseline) if self.baseline else self.asked.requests
 
 
 def ask(
@@ -50,4 +56,4 @@ def first_texts(task: Task, item: Item) -> list[str]:
 
 def requests_of(trials: Iterable[Trial]) -> list[Request]:
     """Each request once."""
-    return list({request: None for trial in trials for request in trial.asked.requests})
+    return list({request: None for trial in trials for request in trial.requests})

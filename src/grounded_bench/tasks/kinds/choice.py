@@ -8,7 +8,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from grounded_bench.errors import BenchError
+from grounded_bench.errors import BenchError, unknown
 from grounded_bench.requests import Choice, before_answer
 from grounded_bench.tasks.kind import Question, Variant, View
 from grounded_bench.tasks.kinds.gold import OptionsKind, OptionsSpec
@@ -24,6 +24,8 @@ class ChoiceSpec(OptionsSpec):
 
     statements: list[str] = Field(default_factory=list)
     answer_words: dict[str, list[str]] = Field(default_factory=dict)
+    answer_words_by_prompt: dict[str, list[str]] = Field(default_factory=dict)
+    pmi_context: str = "Answer:"
 
 
 class ChoiceKind(OptionsKind[ChoiceSpec]):
@@ -38,7 +40,10 @@ class ChoiceKind(OptionsKind[ChoiceSpec]):
         return [Question((request,), options, gold)]
 
     def variants(self, spec: ChoiceSpec, prompt: Variant) -> Iterator[Variant]:
-        for ending, words in (spec.answer_words or {"": []}).items():
+        own = spec.answer_words_by_prompt
+        named = (own[name] for name in own if f"{prompt.name}.".startswith(f"{name}."))  # Its parts follow.
+        fixed = own.get(prompt.name) or next(named, [])
+        for ending, words in ({"": fixed} if fixed or not spec.answer_words else spec.answer_words).items():
             templates = mapped(prompt.templates, partial(_with_words, words))
             if any("answer_words" in variables(template) for template in texts_in(templates)):
                 raise BenchError(
@@ -51,13 +56,21 @@ class ChoiceKind(OptionsKind[ChoiceSpec]):
     def solved(self, question: Question) -> str:
         return answered_choice(question)
 
+    def baseline(self, spec: ChoiceSpec, question: Question) -> Choice:
+        [request] = question.requests
+        assert isinstance(request, Choice)
+        return Choice(render_filled(spec.pmi_context, {}), request.answers)
+
     def faults(self, spec: ChoiceSpec) -> Iterator[Fault]:
         yield from super().faults(spec)
         if spec.statements and len(spec.statements) != len(spec.choices):
             yield ("statements",), "`statements` gives one sentence for each answer of a choice task."
-        for name, words in spec.answer_words.items():
-            if not len({*words} - {""}) == len(words) == len(spec.choices):
-                yield ("answer_words", name), "`answer_words` gives a different word for each of `choices`."
+        for key in ("answer_words", "answer_words_by_prompt"):
+            for name, words in getattr(spec, key).items():
+                if not len({*words} - {""}) == len(words) == len(spec.choices):
+                    yield (key, name), f"`{key}` gives a different word for each of `choices`."
+        for name in sorted(spec.answer_words_by_prompt.keys() - spec.prompts.keys()):
+            yield ("answer_words_by_prompt", name), str(unknown("prompt", name, spec.prompts))
 
 
 def answered_choice(question: Question) -> str:
