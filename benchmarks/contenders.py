@@ -50,8 +50,8 @@ class Work:
 
 
 def answered(backend: Any, requests: Sequence[Request]) -> Cases:
-    found = {request: each for batch in backend.respond(requests) for request, each in batch.items()}
-    return [(each.picture.origin if each.picture else None, found[each]) for each in requests]
+    found = {request: response for batch in backend.respond(requests) for request, response in batch.items()}
+    return [(request.picture.origin if request.picture else None, found[request]) for request in requests]
 
 
 def scores_of(cases: Cases) -> list[float]:
@@ -60,7 +60,7 @@ def scores_of(cases: Cases) -> list[float]:
 
 def ours(work: Work, fast_kernels: bool = True, batch_size: int | None = None) -> Timing:
     requests, backend = work.requests(), work.loaded(batch_size)
-    with nullcontext() if fast_kernels else patch("grounded_bench_hf.loading.use_fast_kernels"):
+    with nullcontext() if fast_kernels else patch("grounded_bench_local.loading.use_fast_kernels"):
         assert backend.engine.scorer  # Loads the weights.
     if not requests[0].picture:  # A picture would stay encoded, and so be left out of the time.
         answered(backend, requests[:1])
@@ -71,7 +71,7 @@ def lm_eval(work: Work, cases: Cases, batch_size: int) -> Timing:
     from lm_eval.api.instance import Instance
     from lm_eval.models.huggingface import HFLM
 
-    from grounded_bench_lm_eval.bridge import weights_as_saved
+    from grounded_bench_lm_eval.engine import weights_as_saved
 
     with weights_as_saved():
         model = HFLM(
@@ -102,7 +102,7 @@ def lm_eval(work: Work, cases: Cases, batch_size: int) -> Timing:
 def minicons(work: Work, cases: Cases, batch_size: int) -> Timing:
     from minicons import scorer
 
-    masked, sentences = cases[0][1].method.startswith("pll"), [each.choices[0] for _, each in cases]
+    masked, sentences = cases[0][1].method.startswith("pll"), [response.choices[0] for _, response in cases]
     model = (scorer.MaskedLMScorer if masked else scorer.IncrementalLMScorer)(work.pretrained, work.device)
     model.tokenizer.batch_encode_plus = model.tokenizer  # Its name in transformers 4, which minicons calls.
     options = {"PLL_metric": "within_word_l2r"} if masked else {"bos_token": True}
@@ -111,7 +111,7 @@ def minicons(work: Work, cases: Cases, batch_size: int) -> Timing:
         ordered, found = sorted(texts, key=len), dict[str, float]()  # Sorting spares it most padding.
         for start in range(0, len(ordered), batch_size):
             batch = ordered[start : start + batch_size]
-            sums = model.sequence_score(batch, reduction=lambda each: each.sum().item(), **options)
+            sums = model.sequence_score(batch, reduction=lambda scores: scores.sum().item(), **options)
             found |= zip(batch, sums, strict=True)
         return [found[text] for text in texts]
 

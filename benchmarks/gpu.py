@@ -36,7 +36,10 @@ def build(work: Work, small: bool) -> None:
     from tokenizers import ByteLevelBPETokenizer
 
     tf: Any = transformers
-    core, texts = ByteLevelBPETokenizer(), [f"{each.text} Yes No True False" for each in work.requests()]
+    core, texts = (
+        ByteLevelBPETokenizer(),
+        [f"{request.text} Yes No True False" for request in work.requests()],
+    )
     core.train_from_iterator(texts, 8000, 1, show_progress=False, special_tokens=["<|endoftext|>", "<image>"])
     words = tf.PreTrainedTokenizerFast(tokenizer_object=core._tokenizer, eos_token="<|endoftext|>")
     sizes = SMALL if small else {}
@@ -60,7 +63,9 @@ def rounding(work: Work) -> str:
     exact = scores_of(apart(ours, replace(work, dtype="float32"), True, 1).found)
     cases = apart(ours, work).found
     plain = apart(PEERS["lm-eval" if work.backend == "hf" else "plain loop"], work, cases, 1).found
-    errors = ([abs(a - b) for a, b in zip(each, exact, strict=True)] for each in (scores_of(cases), plain))
+    errors = (
+        [abs(a - b) for a, b in zip(scores, exact, strict=True)] for scores in (scores_of(cases), plain)
+    )
     return "ours {}; the plain scorer's {}".format(
         *(f"{fmean(e):.3f} mean, {max(e):.3f} largest" for e in errors)
     )

@@ -75,7 +75,9 @@ def lm_eval_by_api(work: Work, url: str, concurrency: int) -> Timing:
     from lm_eval.models.openai_completions import LocalChatCompletion
 
     model = LocalChatCompletion(f"{url}/chat/completions", model="fixed", num_concurrent=concurrency)
-    chats = (model.apply_chat_template([{"role": "user", "content": each.text}]) for each in work.requests())
+    chats = (
+        model.apply_chat_template([{"role": "user", "content": request.text}]) for request in work.requests()
+    )
     instances = [
         Instance("generate_until", {}, (chat, {"max_gen_toks": 32}), n) for n, chat in enumerate(chats)
     ]

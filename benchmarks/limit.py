@@ -16,11 +16,11 @@ def _rate(multiply: Callable[[], object]) -> float:
 def distance_to_limit(work: Work) -> list[str]:
     import torch
 
-    from grounded_bench_hf.cpu import use_fast_kernels
+    from grounded_bench_local.cpu import use_fast_kernels
 
     backend, requests = work.loaded(), work.requests()
     model, encoded = backend.engine.scorer.forward.model, map(backend.engine.family.encode, requests)
-    probes = {probe for each in encoded for choice in each.probes for probe in choice}
+    probes = {probe for encoding in encoded for choice in encoding.probes for probe in choice}
     tree = {probe.input.tokens[: end + 1] for probe in probes for end in range(len(probe.input.tokens))}
     reads = {probe.input.tokens[: place + 1] for probe in probes for place, _ in probe.targets}
     width, layers = model.config.hidden_size, model.config.num_hidden_layers
@@ -44,7 +44,7 @@ def distance_to_limit(work: Work) -> list[str]:
     achieved = operations / timed(lambda: answered(backend, requests)).seconds
     with torch.profiler.profile() as profile:
         answered(backend, requests[: len(requests) // 4])
-    spent = {each.key: each.self_cpu_time_total for each in profile.key_averages()}
+    spent = {event.key: event.self_cpu_time_total for event in profile.key_averages()}
     largest = sorted(spent, key=spent.__getitem__, reverse=True)[:6]
     return [
         f"{len(tree):,} unique tokens, {operations / 1e12:.2f} TFLOP, at {achieved / 1e9:.0f} GFLOP/s",

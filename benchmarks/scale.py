@@ -46,8 +46,8 @@ class Coin(Backend):
 
     def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
         dice = random.Random(self.name)
-        for each in requests:
-            yield {each: Response(each.text, ("Yes", "No"), (-dice.random() - 0.5, -1), (1, 1), "coin")}
+        for request in requests:
+            yield {request: Response(request.text, ("Yes", "No"), (-dice.random() - 0.5, -1), (1, 1), "coin")}
 
 
 @hookimpl
@@ -123,7 +123,7 @@ def pictures(folder: Path) -> Measured:
 
 
 def main() -> None:
-    parts = {each.__name__: each for each in (rows, leaderboard, corpus, pictures)}
+    parts = {part.__name__: part for part in (rows, leaderboard, corpus, pictures)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("parts", nargs="*", choices=[[], *parts], metavar="PART")
     for name in parser.parse_args().parts or parts:

@@ -69,7 +69,9 @@ def raced(title: str, race: Race) -> str:
             print(f"{title}: {name}, batch {size}: {timing.seconds:.1f} s", file=sys.stderr, flush=True)
     best = min(tried, key=lambda name: tried[name].seconds)
     gap = max(
-        abs(a - b) for each in tried.values() for a, b in zip(scores_of(own.found), each.found, strict=True)
+        abs(a - b)
+        for timing in tried.values()
+        for a, b in zip(scores_of(own.found), timing.found, strict=True)
     )
     stock = (
         f"{tried[best].seconds / apart(ours, race.work, False).seconds:.2f}x"
@@ -97,8 +99,8 @@ def by_api(title: str, concurrency: int) -> str:
     work = Work("implica_fresh", "", 6 * concurrency)
     with interfaces.slow_server() as url:
         own, peer = (
-            apart(each, work, url, concurrency)
-            for each in (interfaces.ours_by_api, interfaces.lm_eval_by_api)
+            apart(contender, work, url, concurrency)
+            for contender in (interfaces.ours_by_api, interfaces.lm_eval_by_api)
         )
     share = len(own.found) * interfaces.LATENCY / concurrency / own.seconds
     same = "same replies" if own.found == peer.found else "OTHER REPLIES"

@@ -59,7 +59,7 @@ def test_paligemma_scores_a_fused_stem_with_every_answer(tmp_path):
 @pytest.mark.parametrize(
     ("model", "backend", "own_rules", "expected"),
     [
-        *[("tiny_gpt2", *each, {(0, 1), (0, 2), (1, 2)}) for each in CAUSAL],
+        *[("tiny_gpt2", *case, {(0, 1), (0, 2), (1, 2)}) for case in CAUSAL],
         ("tiny_t5", "hf", False, {(0, 1), (0, 2), (1, 2)}),
         ("tiny_llava", "llava", False, {(0, 1), (0, 2), (1, 2)}),
         ("tiny_bert", "hf", False, set()),
@@ -127,7 +127,7 @@ def test_a_word_ends_at_a_space_and_at_each_token_of_a_script_without_spaces(tmp
     folder = tiny.save(tmp_path / "model", "bert", "AutoModelForMaskedLM", words=words)
     groups = {"猫が寝た": [[1], [2], [3]], "Tomが寝た": [[1, 2], [3], [4]], "Tom slept": [[1, 2], [3, 4]]}
     plain = Plain(folder, "AutoModelForMaskedLM")
-    expected = [plain.pll_by_groups(*each) for each in groups.items()]
+    expected = [plain.pll_by_groups(*case) for case in groups.items()]
     assert scores(answer(load(folder), list(map(Sentence, groups)))) == pytest.approx(expected, abs=1e-3)
 
 

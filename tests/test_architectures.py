@@ -6,7 +6,7 @@ import pytest
 
 import tiny
 from grounded_bench.requests import Choice, RequestError, Sentence
-from grounded_bench_hf import architectures
+from grounded_bench_local import architectures
 from plain import Plain
 from support import answer, load, scores
 
@@ -107,7 +107,7 @@ def plain_scores(folder, **options):
 @pytest.mark.parametrize("attention", [None, "eager"])
 @pytest.mark.parametrize("case", CASES)
 def test_causal_architecture_is_exact_on_its_expected_path(tmp_path, monkeypatch, case, attention):
-    monkeypatch.setattr("grounded_bench_hf.attention.SMALLEST_BLOCK", 5)
+    monkeypatch.setattr("grounded_bench_local.attention.SMALLEST_BLOCK", 5)
     model_type, changes, paths = CASES[case]
     folder = tiny.save(tmp_path / "model", model_type, **changes)
     backend, expected = (
@@ -141,7 +141,7 @@ def test_a_wrongly_listed_type_is_caught_before_any_score_is_released(tmp_path, 
 
 
 def test_padding_that_changes_scores_is_caught_too(tmp_path, monkeypatch):
-    monkeypatch.setattr("grounded_bench_hf.scorer.rope_thresholds", lambda config: [])
+    monkeypatch.setattr("grounded_bench_local.scorer.rope_thresholds", lambda config: [])
     folder = tiny.save(tmp_path / "model", "phi3", **CASES["phi3_longrope"][1])
     responses = answer(load(folder, prefix_tree=False), REQUESTS)
     assert scores(responses) == pytest.approx(plain_scores(folder), abs=1e-3)

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 import tiny
 from grounded_bench import BenchError
 from grounded_bench.requests import BLANK, Choice, Generate, Sentence, Similarity
-from grounded_bench_hf.attention import ancestors
-from grounded_bench_hf.batching import Budget, tree_batches
-from grounded_bench_hf.forward import lay_out
-from grounded_bench_hf.probes import Input
+from grounded_bench_local.attention import ancestors
+from grounded_bench_local.batching import Budget, tree_batches
+from grounded_bench_local.forward import lay_out
+from grounded_bench_local.probes import Input
 from support import answer, load, record_passes, scores
 
 TEXTS = [
@@ -40,10 +40,12 @@ def test_each_token_in_a_tree_sees_exactly_its_own_prefix(sequences, tokens, mos
         assert width <= 24
         assert len(batch.inputs) <= most
         assert visible.any(-1).all(), "a cell that sees nothing makes NaN"
-        for each in batch.inputs:
-            for depth, cell in enumerate(layout.cells[each]):
+        for sequence in batch.inputs:
+            for depth, cell in enumerate(layout.cells[sequence]):
                 row, column = divmod(cell, width)
-                assert tuple(layout.tokens[row, visible[row, column]].tolist()) == each.tokens[: depth + 1]
+                assert (
+                    tuple(layout.tokens[row, visible[row, column]].tolist()) == sequence.tokens[: depth + 1]
+                )
                 assert layout.positions[row, column] == depth
         seen += batch.inputs
     assert sorted(seen) == sorted(inputs)
@@ -55,11 +57,11 @@ def test_batch_size_order_and_neighbours_change_no_score(request, model, monkeyp
     requests = REQUESTS[len(TEXTS) :] if model == "tiny_t5" else REQUESTS
     expected = dict(zip(requests, answer(load(folder, batch_size=1), requests), strict=True))
     assert {response.details["path"] for response in expected.values()} == {"one_at_a_time"}
-    monkeypatch.setattr("grounded_bench_hf.engine.WINDOW", 17)
+    monkeypatch.setattr("grounded_bench_local.language_model.WINDOW", 17)
     for seed, options in enumerate([{}, {"batch_size": 3}, {"max_batch_tokens": 40}, {"prefix_tree": False}]):
         some = random.Random(seed).sample(requests, len(requests) - 5 * seed)
         found = answer(load(folder, **options), some)
-        assert scores(found) == pytest.approx(scores(expected[each] for each in some), abs=1e-3)
+        assert scores(found) == pytest.approx(scores(expected[request] for request in some), abs=1e-3)
         assert not any(response.warnings for response in found)
 
 
@@ -165,8 +167,10 @@ def test_all_other_work_shrinks_too(tiny_gpt2, memory, backend, requests):
     budget = {"max_batch_tokens": 128} if backend == "hf" else {}
     found = answer(load(tiny_gpt2, backend=backend, **budget), requests)
     assert memory.failures
-    assert [each.reply for each in found] == [each.reply for each in expected]
-    assert [each.scores for each in found] == [pytest.approx(each.scores, abs=1e-3) for each in expected]
+    assert [response.reply for response in found] == [response.reply for response in expected]
+    assert [response.scores for response in found] == [
+        pytest.approx(response.scores, abs=1e-3) for response in expected
+    ]
 
 
 def test_generation_obeys_the_budget_that_the_user_sets(tiny_gpt2, memory):

@@ -111,14 +111,14 @@ def test_a_worker_that_dies_fails_the_run_and_the_rerun_resumes(tmp_path, tiny_g
 FAULTY = """
 import os, sys
 from grounded_bench.cli import main
-from grounded_bench_hf.backend import HFBackend
+from grounded_bench_local import LanguageModelEngine
 
 def respond(self, requests):
     if os.environ["RANK"] == sys.argv[1]:
         raise RuntimeError("CUDA error: device-side assert triggered")
     return []
 
-HFBackend._respond_here = respond
+LanguageModelEngine.respond = respond
 sys.exit(main(sys.argv[2:]))
 """
 

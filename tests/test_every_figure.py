@@ -14,7 +14,7 @@ from grounded_bench import Choice, Cloze, Generate, Infill, Response, Sentence, 
 from grounded_bench.requests import token_prefixes
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.task import Task
-from grounded_bench_hf.requests import TunedInfill
+from grounded_bench_local import TunedInfill
 from support import run
 
 NOT_FIGURES = {"schema_version", "task", "model", "method", "metric", "partial", "custom", "sees", "built_on"}

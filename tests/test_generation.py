@@ -15,7 +15,7 @@ def test_batched_replies_equal_one_at_a_time(tmp_path, model_type):
     plain = Plain(folder, "AutoModelForCausalLM")
     requests = [Generate("The cat" + " is red" * n, 9 + n) for n in range(9)]
     batched, alone = (answer(load(folder, batch_size=size), requests) for size in (None, 1))
-    assert [each.reply for each in batched] == [each.reply for each in alone]
+    assert [response.reply for response in batched] == [response.reply for response in alone]
     for request, response in zip(requests, batched, strict=True):
         ids = torch.tensor([plain.ids(request.text)])
         new = plain.model.generate(ids, max_new_tokens=40, do_sample=False)[0, ids.shape[1] :]
@@ -41,8 +41,8 @@ def test_a_reply_is_right_only_if_its_first_line_is_the_gold(
     scripted.serves = (Generate,)
     scripted.respond = lambda requests: [
         {
-            each: Response(each.text, (), None, None, "generation", reply=reply, truncated=cut)
-            for each in requests
+            request: Response(request.text, (), None, None, "generation", reply=reply, truncated=cut)
+            for request in requests
         }
     ]
     result, samples = run(make_task("claim,answer\nx,a ( b )\n", kind="generation", choices=None), "scripted")

@@ -32,11 +32,11 @@ def same(samples, expected):
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_hf_the_bridge_and_the_export_agree(task, tmp_path, capsys, monkeypatch):
+def test_hf_lm_eval_and_the_export_agree(task, tmp_path, capsys, monkeypatch):
     options = {"limit": TASKS[task], "prompts": PROMPTS[task]}
     _, expected = run(task, **options)
-    result, bridged = run(task, "lm-eval", **options)
-    same(bridged, expected)
+    result, through_lm_eval = run(task, "lm-eval", **options)
+    same(through_lm_eval, expected)
     assert result["provenance"]["scoring"]["path"] == "lm-eval hf"
 
     assert main(["export", "--tasks", task, "--limit", str(TASKS[task]), "--output_path", "exported"]) == 0
@@ -86,7 +86,7 @@ def test_export_gives_each_prompt_a_name_of_its_own(make_task):
     assert main(["export", "--tasks", "kitchen", "--include_path", str(task)]) == 0
     ids = yaml.safe_load(Path("lm_eval_tasks/kitchen/gb_kitchen.yaml").read_text())["task"]
     assert ids[:4] == [f"gb_kitchen_{name}" for name in names[:4]]
-    assert len({each.casefold() for each in ids}) == len(names)
+    assert len({name.casefold() for name in ids}) == len(names)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +126,7 @@ def test_a_tokenizer_from_the_hub_is_read_at_its_own_commit(tmp_path, tiny_gpt2,
 
 
 @pytest.mark.parametrize("own_head", [False, True])
-def test_an_encoder_decoder_through_the_bridge(tiny_t5, make_task, own_head):
+def test_an_encoder_decoder_through_lm_eval(tiny_t5, make_task, own_head):
     args = {"model_args": f"pretrained={FLAN if own_head else tiny_t5}"}
     same(run(make_task(), "lm-eval", **args)[1], run(make_task(), **args)[1])
 
@@ -153,7 +153,7 @@ def test_a_class_that_tokenizes_for_itself_gets_texts(tiny_gpt2, task):
         ("pretrained={gpt2},dtpye=float32", "dtpye"),
     ],
 )
-def test_what_the_bridge_cannot_do_is_named(tiny_gpt2, tiny_bert, make_task, args, message):
+def test_what_lm_eval_cannot_do_is_named(tiny_gpt2, tiny_bert, make_task, args, message):
     with pytest.raises(BenchError, match=message):
         run(make_task(), "lm-eval", model_args=args.format(gpt2=tiny_gpt2, bert=tiny_bert))
 

@@ -85,7 +85,7 @@ def test_dtype_is_float32_unless_asked_and_auto_is_recorded_resolved(tmp_path, t
     full, half = load(folder), load(folder, dtype="auto")
     assert (full.identity()["dtype"], half.identity()["dtype"]) == ("float32", "bfloat16")
     assert scores(answer(half, SENTENCES)) == pytest.approx(scores(answer(full, SENTENCES)), abs=0.5)
-    assert [each.engine.scorer.forward.model.dtype for each in (full, half)] == [
+    assert [backend.engine.scorer.forward.model.dtype for backend in (full, half)] == [
         torch.float32,
         torch.bfloat16,
     ]

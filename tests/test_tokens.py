@@ -4,7 +4,7 @@ import pytest
 
 import tiny
 from grounded_bench.requests import BLANK, Choice, Cloze, RequestError, Sentence
-from grounded_bench_hf.chat import chat_context
+from grounded_bench_local.chat import chat_context
 from plain import Plain
 from support import BERT, answer, load, scores
 

@@ -7,8 +7,8 @@ import torch
 
 from grounded_bench import BenchError
 from grounded_bench.requests import BLANK, HIDDEN, Infill, Sentence
-from grounded_bench_hf.requests import FineTuning, TunedInfill
-from grounded_bench_hf.tuning import fine_tuned
+from grounded_bench_local import FineTuning, TunedInfill
+from grounded_bench_local.tuning import fine_tuned
 from support import answer, load, run, scores
 
 WORDS = ("thax", "gorx")
@@ -46,12 +46,12 @@ def test_only_tuning_all_weights_moves_them_and_the_kl_term_holds_them_back(tiny
 
     @torch.no_grad()
     def drift(model):
-        old, new = (each(input_ids=ids).logits[..., :250].log_softmax(-1) for each in (original, model))
+        old, new = (version(input_ids=ids).logits[..., :250].log_softmax(-1) for version in (original, model))
         return (old.exp() * (old - new)).sum().item()
 
     anchored = replace(EVERYTHING, anchor=ANCHOR, anchor_weight=0.5, anchor_batch=3)
     frozen, free, held = (
-        drift(fine_tuned(original, engine.family, each)[0]) for each in (NOUNS, EVERYTHING, anchored)
+        drift(fine_tuned(original, engine.family, tuning)[0]) for tuning in (NOUNS, EVERYTHING, anchored)
     )
     assert frozen == pytest.approx(0, abs=1e-5)
     assert 0 < held < free * 0.8

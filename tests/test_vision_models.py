@@ -8,8 +8,8 @@ from PIL import Image
 import tiny_vision
 from grounded_bench import BenchError
 from grounded_bench.requests import BLANK, Choice, Cloze, RequestError, Sentence
-from grounded_bench_hf import architectures
 from grounded_bench_llava import scoring
+from grounded_bench_local import architectures
 from plain import PlainVision
 from support import SMOLVLM, answer, load, run, scores
 
@@ -48,7 +48,7 @@ def plainly(plain, request):
 @pytest.mark.parametrize("attention", [None, "eager"])
 @pytest.mark.parametrize("name", [name for name in tiny_vision.MODELS if name != "paligemma"])
 def test_architecture_is_exact_on_its_expected_path(tmp_path, monkeypatch, pictures, name, attention):
-    monkeypatch.setattr("grounded_bench_hf.attention.SMALLEST_BLOCK", 5)
+    monkeypatch.setattr("grounded_bench_local.attention.SMALLEST_BLOCK", 5)
     plain, requests = (
         PlainVision(*tiny_vision.save(tmp_path / "model", name)),
         requests_about([*pictures, None]),
@@ -97,7 +97,7 @@ def test_every_vision_type_on_the_tree_list_has_a_case():
 @pytest.mark.parametrize(
     ("name", "method", "naive"),
     [
-        ("gemma3", "_visible", scoring.Forward._visible),
+        ("gemma3", "visibility", scoring.Forward.visibility),
         (
             "qwen2_vl",
             "_by_depth",
@@ -108,7 +108,7 @@ def test_every_vision_type_on_the_tree_list_has_a_case():
 def test_a_naive_tree_is_wrong_for_these_and_the_run_notices(
     tmp_path, monkeypatch, pictures, name, method, naive
 ):
-    monkeypatch.setattr(scoring.SightedForward, method, naive)
+    monkeypatch.setattr(scoring.VisionForward, method, naive)
     plain, requests = PlainVision(*tiny_vision.save(tmp_path / "model", name)), requests_about(pictures)
     responses = answer(load(tmp_path / "model", backend="llava"), requests)
     assert scores(responses) == pytest.approx(

@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from grounded_bench import Backend
-from grounded_bench_hf.backend import LIBRARIES, PICTURE_LIBRARIES, HFBackend
-from grounded_bench_hf.options import Options, only
+from grounded_bench_local import PICTURE_LIBRARIES, LocalBackend
 
 if TYPE_CHECKING:
-    from grounded_bench_hf.engine import Engine
-
-DEFAULT = "google/siglip-base-patch16-224"
-KEYS = ("pretrained", "revision", "dtype", "attn_implementation", "pll", "max_batch_tokens")
+    from grounded_bench_local import Engine
 
 
-class EncoderBackend(HFBackend):
+class EncoderBackend(LocalBackend):
     sees = True
     serves = Backend.serves
-    libraries = (*LIBRARIES, *PICTURE_LIBRARIES)
+    default_model = "google/siglip-base-patch16-224"
+    option_keys = ("pretrained", "revision", "dtype", "attn_implementation", "pll", "max_batch_tokens")
+    libraries = PICTURE_LIBRARIES
 
-    def _parse(self, args: Mapping[str, Any]) -> Options:
-        return super()._parse({"pretrained": DEFAULT, **only(KEYS, args)})
-
-    def _engine_class(self) -> type[Engine]:
+    def load_engine(self) -> Engine:
         from grounded_bench_encoder.engine import EncoderEngine
 
-        return EncoderEngine
+        return EncoderEngine(self.model_loader())

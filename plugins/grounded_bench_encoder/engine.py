@@ -10,40 +10,36 @@ from grounded_bench import BenchError
 from grounded_bench.requests import Choice, Request, RequestError, Response, Sentence, by_picture
 from grounded_bench_encoder.flava import EncoderText, MaskedText
 from grounded_bench_encoder.towers import Towers
-from grounded_bench_hf import loading
-from grounded_bench_hf.engine import Engine, facts_of
-from grounded_bench_hf.families.base import Family
-from grounded_bench_hf.memory import fitted
-from grounded_bench_hf.vocabulary import read_as
+from grounded_bench_local import Family, LanguageModelEngine, model_details, read_as, retry_on_oom
 
 CLASSES = {"clip": "CLIPModel", "siglip": "SiglipModel", "flava": "FlavaForPreTraining"}
 
 
-class EncoderEngine(Engine):
-    """Requests without a picture go to the `hf` engine, through FLAVA's masked text head."""
+class EncoderEngine(LanguageModelEngine):
+    """Requests without a picture are scored as by any language model, through FLAVA's masked text head."""
 
     def load_family(self, config: Any) -> Family:
         self._type = config.model_type
         if self._type not in CLASSES:
             raise BenchError(
-                f"{self.checkpoint.source} is a {self._type!r} model, not CLIP, SigLIP or FLAVA."
+                f"{self.loader.checkpoint.source} is a {self._type!r} model, not CLIP, SigLIP or FLAVA."
             )
-        self._processor = loading.load("AutoProcessor", self.checkpoint, self.options)
+        self._processor = self.loader.load("AutoProcessor")
         return EncoderText(
-            config.text_config, loading.checked_tokenizer(self._processor.tokenizer), self.options
+            config.text_config, self.loader.checked_tokenizer(self._processor.tokenizer), self.options
         )
 
     @cached_property
     def _model(self) -> Any:
-        return loading.load_model(CLASSES[self._type], self.checkpoint, self.options, self.device)
+        return self.own(self.loader.load_model(CLASSES[self._type]))
 
     @cached_property
     def _towers(self) -> Towers:
         return Towers(self._model, self._processor, self.family)
 
     @cached_property
-    def facts(self) -> dict[str, str]:
-        return facts_of(self._model, "dual encoder", self.batch_size)
+    def details(self) -> dict[str, str]:
+        return model_details(self._model, "dual encoder", self.batch_size)
 
     def load_model(self) -> Any:
         return MaskedText(self._model)
@@ -64,7 +60,7 @@ class EncoderEngine(Engine):
             if picture is None:
                 yield from super().respond(group)
             else:
-                vector = fitted(partial(self._towers.picture, picture))
+                vector = retry_on_oom(partial(self._towers.picture, picture))
                 yield {request: self._match(request, vector) for request in group}
 
     def _match(self, request: Request, picture: Tensor) -> Response:
@@ -80,6 +76,6 @@ class EncoderEngine(Engine):
             scores=tuple((logits.log_softmax(0) if decides else logits).tolist()),
             tokens=tuple(len(self._towers.tokens(caption)) for caption in captions),
             method="caption_against_opposite" if decides else "similarity",
-            details=self.facts,
+            details=self.details,
             read_as=read_as(self.family.tokenizer, "", captions, request.picture),
         )

@@ -6,8 +6,7 @@ from torch import Tensor, nn
 from transformers.modeling_outputs import MaskedLMOutput
 
 from grounded_bench.requests import Choice
-from grounded_bench_hf.families.masked import Masked
-from grounded_bench_hf.probes import Encoded
+from grounded_bench_local import EncodedRequest, Masked
 
 
 class MaskedText(nn.Module):
@@ -25,10 +24,12 @@ class MaskedText(nn.Module):
 
 
 class EncoderText(Masked):
-    def choice(self, request: Choice) -> Encoded:
+    def choice(self, request: Choice) -> EncodedRequest:
         """Without its picture, a caption is still set against its opposite."""
         if not request.statements:
             return super().choice(request)
         self.require_plain(*request.statements)
-        each = [self.sentence(statement) for statement in request.statements]
-        return Encoded("", request.statements, tuple(one.probes[0] for one in each), each[0].method)
+        sentences = [self.sentence(statement) for statement in request.statements]
+        return EncodedRequest(
+            "", request.statements, tuple(sentence.probes[0] for sentence in sentences), sentences[0].method
+        )

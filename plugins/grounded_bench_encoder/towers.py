@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from grounded_bench import Picture
-from grounded_bench_hf.families.base import Family
+from grounded_bench_local import Family
 
 REMEMBERED_CAPTIONS = 8192
 
@@ -36,7 +36,7 @@ class Towers:
 
     def tokens(self, caption: str) -> tuple[int, ...]:
         self._text.require_plain(caption)
-        return self._text.fitting(self._text.tokenize([caption], special=True)[0])
+        return self._text.require_fit(self._text.tokenize([caption], special=True)[0])
 
     def _embed(self, caption: str) -> Tensor:
         tokens = self.tokens(caption)

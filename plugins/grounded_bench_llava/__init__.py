@@ -1,4 +1,4 @@
-"""The `llava` backend: local vision-language models, scored by the `hf` backend's code."""
+"""The `llava` backend: local vision-language models."""
 
 from __future__ import annotations
 

@@ -2,35 +2,29 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
-from pydantic import Field
-
-from grounded_bench_hf.backend import LIBRARIES, PICTURE_LIBRARIES, HFBackend
-from grounded_bench_hf.options import Options
+from grounded_bench_llava.options import VisionOptions
+from grounded_bench_local import PICTURE_LIBRARIES, LocalBackend
 
 if TYPE_CHECKING:
-    from grounded_bench_hf.engine import Engine
+    from grounded_bench_local import Engine
 
 
-class VisionOptions(Options):
-    pretrained: str = "HuggingFaceTB/SmolVLM-256M-Instruct"
-    built_on: str | None = Field(default=None, exclude=True)
-    processor: dict[str, Any] = Field(default_factory=dict)
-    """Every other key of `--model_args`. They are checked against the model's own processor."""
-
-
-class LlavaBackend(HFBackend):
+class LlavaBackend(LocalBackend):
     sees = True
-    libraries = (*LIBRARIES, *PICTURE_LIBRARIES)
+    default_model = "HuggingFaceTB/SmolVLM-256M-Instruct"
+    libraries = PICTURE_LIBRARIES
+    options: VisionOptions
 
-    def _parse(self, args: Mapping[str, Any]) -> Options:
-        own = {key: value for key, value in args.items() if key in (*Options.model_fields, "built_on")}
-        processor = {key: _typed(value) for key, value in args.items() if key not in own}
-        return VisionOptions.parse_from({**own, "processor": processor}, "--model_args")
+    def parse_options(self, args: Mapping[str, Any]) -> VisionOptions:
+        return VisionOptions.from_args(args)
+
+    def load_engine(self) -> Engine:
+        from grounded_bench_llava.engine import VisionEngine
+
+        return VisionEngine(self.model_loader())
 
     def arguments(self) -> dict[str, Any]:
         arguments = super().arguments()
@@ -39,19 +33,4 @@ class LlavaBackend(HFBackend):
 
     def built_on(self) -> list[str]:
         """What the user says, or else the `base_model` of the model card."""
-        if given := cast(VisionOptions, self._options).built_on:
-            return [given]
-        return self._checkpoint.base_models()
-
-    def _engine_class(self) -> type[Engine]:
-        from grounded_bench_llava.engine import VisionEngine
-
-        return VisionEngine
-
-
-def _typed(value: Any) -> Any:
-    """`False`, `512` or `{"longest_edge": 512}` from the command line as the value that it spells."""
-    if isinstance(value, str):
-        with suppress(ValueError):
-            return json.loads(value.lower() if value.lower() in ("true", "false") else value)
-    return value
+        return [self.options.built_on] if self.options.built_on else self.checkpoint.base_models()

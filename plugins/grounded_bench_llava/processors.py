@@ -7,9 +7,7 @@ from typing import Any
 from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
 
 from grounded_bench import BenchError, unknown
-from grounded_bench_hf import loading
-from grounded_bench_hf.checkpoint import Checkpoint
-from grounded_bench_hf.options import Options
+from grounded_bench_local import ModelLoader, Options
 
 
 def without_video(processor_class: Any) -> Any:
@@ -30,18 +28,18 @@ def without_video(processor_class: Any) -> Any:
     return Stills
 
 
-def load_processor(config: Any, checkpoint: Checkpoint, options: Options) -> Any:
-    with loading.explained(checkpoint):  # A processor that lacks a library fails at its first use.
+def load_processor(config: Any, loader: ModelLoader) -> Any:
+    with loader.loading():  # A processor that lacks a library fails at its first use.
         known: Any = PROCESSOR_MAPPING.get(type(config), None)
         has_video = known is not None and "video_processor" in known.get_attributes()
-    loader = without_video(known) if has_video else "AutoProcessor"
-    processor = loading.load(loader, checkpoint, options, **loading.OWN_TOKENIZER)
+    processor = loader.load_processor(without_video(known) if has_video else "AutoProcessor")
     if not hasattr(processor, "image_processor"):
-        raise BenchError(f"{checkpoint.source} has no picture processor. For a text model, use --model hf.")
-    found = loading.checked_tokenizer(processor.tokenizer)
+        name = loader.checkpoint.source
+        raise BenchError(f"{name} has no picture processor. For a text model, use --model hf.")
+    found = processor.tokenizer
     if processor.chat_template and not found.chat_template:
         found.chat_template = processor.chat_template
-    processor.tokenizer = loading.with_tekken_completed(found, checkpoint, options)
+    processor.tokenizer = loader.checked_tokenizer(found)
     if processor.tokenizer is not found:
         processor.chat_template = processor.tokenizer.chat_template
     return processor

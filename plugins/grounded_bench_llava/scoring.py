@@ -1,42 +1,51 @@
-"""What a picture adds to the `hf` backend's passes and batches."""
+"""What a picture adds to a language model's passes and batches."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from grounded_bench_hf.batching import PADDED, TREE, Batch, Budget, Row, size, tree_batches
-from grounded_bench_hf.forward import Forward, Layout
-from grounded_bench_hf.options import Options
-from grounded_bench_hf.probes import Input, Tokens
-from grounded_bench_hf.scorer import Scorer
-from grounded_bench_llava.viewer import Viewer
+from grounded_bench_llava.image_cache import ImageCache
+from grounded_bench_local import (
+    PADDED,
+    TREE,
+    Batch,
+    Budget,
+    Forward,
+    Input,
+    Layout,
+    Options,
+    Scorer,
+    Tokens,
+    tree_batches,
+)
 
 RECHECK_GROWTH = 1.2
 """A picture's scores are checked again when its texts are this much longer than any checked so far."""
 
 
-class SightedForward(Forward):
+class VisionForward(Forward):
     """A pass with a picture has one row, in which the picture's tokens stand once."""
 
-    def __init__(self, model: Any, viewer: Viewer) -> None:
+    def __init__(self, model: Any, images: ImageCache) -> None:
         super().__init__(model)
-        self._viewer = viewer
-        viewer.watch(model)
+        self._images = images
+        images.attach(model)
 
     def arguments(self, batch: Batch, layout: Layout) -> dict[str, Any]:
         arguments = super().arguments(batch, layout)
-        if self._viewer.image is not None:
+        if self._images.image is not None:
             # Every text in the row starts with the picture, so the longest has the marks for each depth.
-            longest = max(batch.inputs, key=size).tokens
-            shown = self._viewer.arguments(longest, self.model)
+            longest = max(batch.inputs, key=attrgetter("size")).tokens
+            shown = self._images.arguments(longest, self.model)
             arguments |= (
                 self._by_depth(shown, longest, arguments["position_ids"]) if batch.path == TREE else shown
             )
         if batch.inputs[0].prefix:
             columns = torch.arange(layout.tokens.shape[1])
-            types = torch.stack([columns >= each.prefix for each in batch.inputs])
+            types = torch.stack([columns >= sequence.prefix for sequence in batch.inputs])
             arguments["token_type_ids"] = types.long().to(self.model.device)
         return arguments
 
@@ -50,59 +59,59 @@ class SightedForward(Forward):
             shown["position_ids"] = grid[:, 0, depths]
         return shown
 
-    def _visible(self, batch: Batch, layout: Layout) -> Tensor:
-        visible = super()._visible(batch, layout)
-        if (
-            self.model.config.model_type == "gemma3"
-        ):  # The tokens of one picture, or crop, all see each other.
+    def visibility(self, batch: Batch, layout: Layout) -> Tensor:
+        visible = super().visibility(batch, layout)
+        # The tokens of one picture, or crop, all see each other.
+        if self.model.config.model_type == "gemma3":
             is_picture = layout.tokens.to(visible.device) == self.model.config.image_token_id
             crop = (~is_picture).cumsum(-1)
             visible |= is_picture[:, :, None] & is_picture[:, None] & (crop[:, :, None] == crop[:, None])
         return visible
 
 
-class SightedScorer(Scorer):
+class VisionScorer(Scorer):
     def __init__(
-        self, model: Any, viewer: Viewer, family: str, options: Options, batch_size: int | None
+        self, model: Any, images: ImageCache, family: str, options: Options, batch_size: int | None
     ) -> None:
-        super().__init__(SightedForward(model, viewer), family, options, batch_size)
-        self._viewer = viewer
+        super().__init__(VisionForward(model, images), family, options, batch_size)
+        self._images = images
         self._checked_up_to: dict[str, int] = {}
 
-    def for_replies(self, rooms: Mapping[Input, int]) -> Iterator[Batch]:
-        return super().for_replies(rooms) if self._viewer.image is None else _singly(list(rooms))
+    def for_replies(self, token_limits: Mapping[Input, int]) -> Iterator[Batch]:
+        return (
+            super().for_replies(token_limits) if self._images.image is None else _singly(list(token_limits))
+        )
 
-    def _batches(self, inputs: Sequence[Input], in_tree: bool) -> Iterable[Batch]:
-        if self._viewer.image is None:
-            return super()._batches(inputs, in_tree)
-        if not (in_tree and self._limits):
+    def batches_for(self, inputs: Sequence[Input], in_tree: bool) -> Iterable[Batch]:
+        if self._images.image is None:
+            return super().batches_for(inputs, in_tree)
+        if not (in_tree and self.tree_limits):
             return _singly(inputs)
         placeholder = self.forward.model.config.image_token_id
         by_trunk: dict[Tokens, list[Input]] = {}
-        for each in inputs:
-            by_trunk.setdefault(
-                each.tokens[: len(each.tokens) - each.tokens[::-1].index(placeholder)], []
-            ).append(each)
+        for sequence in inputs:
+            picture_end = len(sequence.tokens) - sequence.tokens[::-1].index(placeholder)
+            by_trunk.setdefault(sequence.tokens[:picture_end], []).append(sequence)
         return [
             Batch(TREE, [row])
             for trunk, group in by_trunk.items()
             for batch in tree_batches(
-                group, Budget(len(trunk) + self._budget.tokens, self._budget.inputs), self._limits.width, 0
+                group, Budget(len(trunk) + self.budget.tokens, self.budget.inputs), self.tree_limits.width, 0
             )
             for row in batch.rows
         ]
 
-    def _witnesses(self, batches: Sequence[Batch]) -> Iterator[tuple[int, Input]]:
+    def spot_checks(self, batches: Sequence[Batch]) -> Iterator[tuple[int, Input]]:
         """Checking every picture would cost more than scoring it."""
-        if self._viewer.image is None:
-            yield from super()._witnesses(batches)
+        if self._images.image is None:
+            yield from super().spot_checks(batches)
             return
         for index, batch in enumerate(batches):
-            longest = max(batch.inputs, key=size)
-            if size(longest) > RECHECK_GROWTH * self._checked_up_to.get(batch.path, 0):
+            longest = max(batch.inputs, key=attrgetter("size"))
+            if longest.size > RECHECK_GROWTH * self._checked_up_to.get(batch.path, 0):
                 yield from dict.fromkeys([(index, longest), (index, batch.inputs[-1])])
-                self._checked_up_to[batch.path] = size(longest)
+                self._checked_up_to[batch.path] = longest.size
 
 
 def _singly(inputs: Sequence[Input]) -> Iterator[Batch]:
-    return (Batch(PADDED, [Row([each], size(each))]) for each in inputs)
+    return (Batch.single(sequence, PADDED) for sequence in inputs)

@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from grounded_bench import Backend, BackendSettings, BenchError
-from grounded_bench.requests import Request, Response
-from grounded_bench_hf.backend import LIBRARIES, SCORING_VERSION, deciding_settings, installed
-from grounded_bench_hf.checkpoint import Checkpoint, find_checkpoint
-from grounded_bench_hf.options import Options
-from grounded_bench_lm_eval.companions import Companion, find_companions
+from grounded_bench import BackendSettings, BenchError
+from grounded_bench.redaction import public_options
+from grounded_bench_lm_eval.artifacts import Artifact, find_artifacts
+from grounded_bench_lm_eval.classes import HF_CLASSES
+from grounded_bench_local import Checkpoint, EngineBackend, Options, find_checkpoint, scoring_identity
 
 if TYPE_CHECKING:
-    from grounded_bench_lm_eval.bridge import Bridge
+    from grounded_bench_lm_eval.engine import LmEvalEngine
 
 OURS = ("apply_chat_template", "start_token")
 SHARED = ("pretrained", "revision", "trust_remote_code")
-HF_CLASSES = ("hf", "hf-auto", "huggingface")
-SECRET = re.compile(r"key|secret|password|header|(^|auth_|access_|api_|hf_)token$")
 
 
-class LmEvalBackend(Backend):
+class LmEvalBackend(EngineBackend):
     def __init__(self, settings: BackendSettings) -> None:
         if not find_spec("lm_eval"):
             raise BenchError("--model lm-eval needs lm-eval. Install it with: pip install 'lm-eval>=0.4.13'")
@@ -32,7 +27,8 @@ class LmEvalBackend(Backend):
             raise BenchError(
                 "Run --model lm-eval without a launcher: its classes spread over GPUs by themselves."
             )
-        self._settings, given = settings, dict(settings.args)
+        super().__init__(settings)
+        given = dict(settings.args)
         self._class = str(given.pop("class", "hf"))
         if self._class in HF_CLASSES:
             given = {
@@ -53,45 +49,29 @@ class LmEvalBackend(Backend):
     def _checkpoint(self) -> Checkpoint | None:
         if "pretrained" not in self._args:
             return None
-        return find_checkpoint(self._options.pretrained, self._options.revision, self._settings.cache_dir)
+        return find_checkpoint(self._options.pretrained, self._options.revision, self.settings.cache_dir)
 
     @cached_property
-    def _companions(self) -> dict[str, Companion]:
-        return find_companions(self._args, self._settings.cache_dir)
+    def _artifacts(self) -> dict[str, Artifact]:
+        return find_artifacts(self._args, self.settings.cache_dir)
 
-    @cached_property
-    def _bridge(self) -> Bridge:
-        from grounded_bench_lm_eval.bridge import Bridge
+    def load_engine(self) -> LmEvalEngine:
+        from grounded_bench_lm_eval.engine import LmEvalEngine
 
-        args = self._args | {key: each.path for key, each in self._companions.items()}
-        return Bridge(self._class, args, self._options, self._checkpoint, self._settings)
-
-    def _public(self) -> dict[str, str]:
-        return {
-            key: re.sub(r"(?<=://)[^/]*@|\?.*", "", str(value))
-            for key, value in self._args.items()
-            if not SECRET.search(key)
-        }
+        args = self._args | {key: artifact.path for key, artifact in self._artifacts.items()}
+        return LmEvalEngine(self._class, args, self._options, self._checkpoint, self.settings)
 
     def arguments(self) -> dict[str, Any]:
         ours = self._options.model_dump(include=set(OURS), exclude_defaults=True)
         pinned = {"revision": self._checkpoint.commit} if self._checkpoint and self._checkpoint.commit else {}
-        return {"class": self._class, **self._public(), **ours, **pinned}
+        return {"class": self._class, **public_options(self._args), **ours, **pinned}
 
     def identity(self) -> dict[str, Any]:
         return {
             "class": self._class,
-            "args": self._public(),
+            "args": public_options(self._args),
             "revision": self._checkpoint and self._checkpoint.fingerprint,
-            "files": {key: each.fingerprint for key, each in self._companions.items()},
+            "files": {key: artifact.fingerprint for key, artifact in self._artifacts.items()},
             "options": self._options.model_dump(include=set(OURS), exclude_defaults=True),
-            "scoring_version": SCORING_VERSION,
-            "libraries": installed(("lm_eval", *LIBRARIES, "sglang", "vllm")),
-            **deciding_settings(self._settings, str(self._args.get("dtype"))),
+            **scoring_identity(self.settings, str(self._args.get("dtype")), ("lm_eval", "sglang", "vllm")),
         }
-
-    def refusal(self, request: Request) -> str | None:
-        return self._bridge.refusal(request)
-
-    def respond(self, requests: Sequence[Request]) -> Iterator[Mapping[Request, Response]]:
-        return self._bridge.respond(requests)

@@ -14,8 +14,7 @@ from grounded_bench.requests import (
     token_prefixes,
     whole_words,
 )
-from grounded_bench_hf.chat import chat_context, closed
-from grounded_bench_hf.vocabulary import has_unknown, read_as
+from grounded_bench_local import chat_context, close_reasoning, has_unknown, read_as
 
 LONGEST_STEM = 32
 """The most characters that may move from a context to its answers."""
@@ -57,7 +56,9 @@ def _before(request: Choice | Cloze, model: Any, chat: bool) -> str:
         return before_answer(request.text, request.answers)
     if getattr(getattr(model, "tokenizer", None), "chat_template", None):
         return chat_context(model.tokenizer, request.text)
-    return closed(model.apply_chat_template([{"role": "user", "content": request.text}]), request.text)
+    return close_reasoning(
+        model.apply_chat_template([{"role": "user", "content": request.text}]), request.text
+    )
 
 
 def _unfused(model: Any, context: str, choices: tuple[str, ...]) -> tuple[str, tuple[str, ...]]:

@@ -2,6 +2,8 @@
 
 import os
 import re
+from collections.abc import Mapping
+from typing import Any
 
 MASK = "***"
 SHORTEST_KEY = 12
@@ -13,6 +15,9 @@ _KEY = re.compile(
 _RANDOM = re.compile(r"(?=[A-Za-z]*\d)(?=\d*[A-Za-z])[A-Za-z0-9]{16}|[A-Za-z0-9+/]{32}")
 _PASSWORD = re.compile(r"(?<=://)[^/\s]*@")
 _QUERY = re.compile(r"(https?://[^\s?#]*[?#])\S+")
+_URL_SECRETS = re.compile(r"(?<=://)[^/]*@|\?.*")
+"""In a value that is one address. Unlike in running text, a space does not end them."""
+_SECRET_OPTION = re.compile(r"key|secret|password|header|(^|auth_|access_|api_|hf_)token$")
 
 
 def without_keys(text: str) -> str:
@@ -35,6 +40,18 @@ def may_be_key(name: str) -> bool:
 def without_url_secrets(text: str) -> str:
     """Masks the user, the password and the query of each address in a text."""
     return _QUERY.sub(rf"\1{MASK}", _PASSWORD.sub(f"{MASK}@", text))
+
+
+def public_options(options: Mapping[str, Any]) -> dict[str, str]:
+    """Options that may be stored: none whose name says that it is secret, and no address's user or query.
+
+    Those parts are dropped and not masked, so that a cache identity is the same with and without them.
+    """
+    return {
+        name: _URL_SECRETS.sub("", str(value))
+        for name, value in options.items()
+        if not _SECRET_OPTION.search(name)
+    }
 
 
 def public_url(url: str) -> str:

@@ -24,7 +24,7 @@ from grounded_bench import (
     unknown,
 )
 from grounded_bench.requests import BLANK, HIDDEN
-from grounded_bench_hf.requests import FineTuning, TunedInfill
+from grounded_bench_local import FineTuning, TunedInfill
 
 NOUNS, VERB = ("thax", "gorx"), "blorked"
 SUBJECT, OBJECT = "[subj]", "[obj]"

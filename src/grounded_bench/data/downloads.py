@@ -60,7 +60,9 @@ class Download(Schema):
     def _download(self, target: Path) -> None:
         import pooch
 
-        pooch.get_logger().setLevel("WARNING")
+        logger = pooch.get_logger()
+        level = logger.level
+        logger.setLevel("WARNING")
         try:
             require_writable(target.parent, "data folder")
             downloader = pooch.HTTPDownloader(timeout=(CONNECT_SECONDS, READ_SECONDS))
@@ -72,6 +74,8 @@ class Download(Schema):
                 f"  Its address: {public_url(self.url)}\n"
                 f"  Put it at:   {target} (or name another folder with --data_dir)"
             ) from None
+        finally:
+            logger.setLevel(level)
 
 
 class HubFile(Schema):

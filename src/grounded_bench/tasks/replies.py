@@ -10,16 +10,22 @@ RETRY_FACTOR = 8
 """A reply that is cut off before any answer is asked for again, with this many times the tokens."""
 
 _THOUGHT = r"(?:\w+:)?(?:think\w*|thoughts?|reasoning)"
+_REASONING_BLOCKS = (  # The opening tag, what a template writes after it, and the closing tag.
+    ("[THINK]", "", "[/THINK]"),  # Mistral
+    ("<|channel>", "thought", "<channel|>"),  # Gemma 4
+    ("<unused94>", "thought", "<unused95>"),  # MedGemma
+    ("◁think▷", "", "◁/think▷"),  # Kimi
+    ("<|START_THINKING|>", "", "<|END_THINKING|>"),  # Command
+    ("<|begin_of_thought|>", "", "<|end_of_thought|>"),  # OpenThinker
+    ("<|inner_prefix|>", "", "<|inner_suffix|>"),  # Apertus
+)
+_CLOSING_TAGS = {opening + label: closing for opening, label, closing in _REASONING_BLOCKS}
+REASONING_TAG = re.compile("|".join([rf"<({_THOUGHT})>", *map(re.escape, _CLOSING_TAGS)]))
+"""What opens a block in a chat template. A reply is read more loosely, by the next two patterns."""
 _REASONING_MARKERS = {
     rf"<{_THOUGHT}>": rf"</{_THOUGHT}>",
-    r"\[THINK\]": r"\[/THINK\]",  # Mistral
     r"<\|channel\|>analysis": r"<\|channel\|>final<\|message\|>|assistantfinal",  # gpt-oss
-    r"<\|channel>": r"<channel\|>",  # Gemma 4
-    r"<unused94>": r"<unused95>",  # MedGemma
-    r"◁think▷": r"◁/think▷",  # Kimi
-    r"<\|START_THINKING\|>": r"<\|END_THINKING\|>",  # Command
-    r"<\|begin_of_thought\|>": r"<\|end_of_thought\|>",  # OpenThinker
-    r"<\|inner_prefix\|>": r"<\|inner_suffix\|>",  # Apertus
+    **{re.escape(opening): re.escape(closing) for opening, _, closing in _REASONING_BLOCKS},
 }
 OPENS_REASONING = re.compile("|".join(_REASONING_MARKERS), re.IGNORECASE)
 CLOSES_REASONING = re.compile("|".join(_REASONING_MARKERS.values()), re.IGNORECASE)
@@ -115,6 +121,11 @@ _WORD_ENDS = rf"(?={_CLAUSE}|(?![+#]|\.\w\.|\? \w) ?(?:[^\w\s/'()-](?!\d)|-\s))"
 _NUMBER_ENDS = rf"(?={_CLAUSE}| ?(?:[.,;:!?。、।،](?!\.*\d)|<[|/]|[-\u2013\u2014](?! ?\d)(?:\s|(?<!-))))"
 _SIGN = r"[-\u2013<>≤≥≠±∓~≈√¬/^]"
 _NUMBER_STARTS = rf"(?<![.,…\u2014])(?<!{_SIGN})(?<!{_SIGN}[ (])"
+
+
+def closing_tag(opened: re.Match[str]) -> str:
+    """The tag that ends the block at a match of `REASONING_TAG`."""
+    return _CLOSING_TAGS.get(opened[0]) or f"</{opened[1]}>"
 
 
 def _said(reply: str) -> str:

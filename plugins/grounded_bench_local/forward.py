@@ -1,0 +1,121 @@
+"""One forward pass: a batch becomes tensors, and the probes' log-probabilities are read from the output."""
+
+import inspect
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from grounded_bench_local.attention import ancestors, tree_mask
+from grounded_bench_local.batching import PLAIN, TREE, Batch
+from grounded_bench_local.probes import Input, Probe, Tokens, shared_length
+from grounded_bench_local.selective_outputs import last_feed_forward, restricted_to
+
+SOFTMAX_ROWS = 64
+"""Rows of logits that are widened to float32 at a time."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A batch's cells, as rows x width."""
+
+    tokens: Tensor
+    positions: Tensor
+    ends: Tensor
+    """The column after each cell's last descendant."""
+    cells: Mapping[Input, Sequence[int]]
+    """Where each token of each input lies, counting along the rows."""
+
+
+def lay_out(batch: Batch) -> Layout:
+    """Write each row's tree depth first, so that a token's descendants directly follow it."""
+    width = max(row.width - len(row.inputs[0].source) for row in batch.rows)
+    filler = batch.inputs[0].tokens[-1]
+    tokens, positions, ends, cells = [], [], [], {}
+    for number, row in enumerate(batch.rows):
+        row_tokens, row_positions, row_ends = [filler] * width, [0] * width, list(range(1, width + 1))
+        previous: Tokens = ()
+        branch: list[int] = []
+        used = 0
+        for sequence in row.inputs:
+            depth = shared_length(previous, sequence.tokens)
+            new = slice(used, used := used + len(sequence.tokens) - depth)
+            row_tokens[new], row_positions[new] = sequence.tokens[depth:], range(depth, len(sequence.tokens))
+            branch = [*branch[:depth], *range(new.start, new.stop)]
+            for column in branch:
+                row_ends[column] = used
+            cells[sequence], previous = [number * width + column for column in branch], sequence.tokens
+        tokens.append(row_tokens)
+        positions.append(row_positions)
+        ends.append(row_ends)
+    return Layout(torch.tensor(tokens), torch.tensor(positions), torch.tensor(ends), cells)
+
+
+class Forward:
+    """Subclasses override `arguments` and `visibility`."""
+
+    def __init__(self, model: Any) -> None:
+        self.model = model
+        takes_cache = "use_cache" in inspect.signature(model.forward).parameters
+        self._fixed = {"use_cache": False} if takes_cache else {}
+        self._last_feed_forward = last_feed_forward(model)
+
+    @torch.inference_mode()
+    def __call__(self, batch: Batch, wanted: Mapping[Input, Sequence[Probe]]) -> dict[Probe, float]:
+        layout = lay_out(batch)
+        probes = [probe for sequence in batch.inputs for probe in wanted[sequence]]
+        reads: dict[int, int] = {}
+        rows, targets = [], []
+        for probe in probes:
+            cells = layout.cells[probe.input]
+            for position, token in probe.targets:
+                rows.append(reads.setdefault(cells[position], len(reads)))
+                targets.append(token)
+        logits = self._logits(batch, layout, torch.tensor(list(reads)))
+        totals = torch.cat([part.float().logsumexp(-1) for part in logits.split(SOFTMAX_ROWS)])
+        values = iter((logits[rows, targets].float() - totals[rows]).tolist())
+        return {probe: sum(next(values) for _ in probe.targets) for probe in probes}
+
+    def _logits(self, batch: Batch, layout: Layout, cells: Tensor) -> Tensor:
+        """The logits at `cells`.
+
+        The vocabulary head is given those cells only. It still runs inside the model's own forward, so
+        any scaling or capping around it applies.
+        """
+        applied: list[bool] = []
+        shape = layout.tokens.shape
+        with ExitStack() as stack:
+            if batch.path != PLAIN and (head := self.model.get_output_embeddings()) is not None:
+                applied = stack.enter_context(restricted_to(cells, shape, head, restore=False))
+                for module in self._last_feed_forward if 2 * len(cells) < shape.numel() else ():
+                    stack.enter_context(restricted_to(cells, shape, module, restore=True))
+            arguments = self.arguments(batch, layout)
+            if batch.path == TREE:
+                visible, depth = self.visibility(batch, layout), int(layout.positions.max())
+                arguments["attention_mask"] = stack.enter_context(tree_mask(self.model, visible, depth))
+            logits: Tensor = self.model(**arguments, **self._fixed).logits.flatten(0, 1)
+        return logits if applied else logits[cells.to(logits.device)]
+
+    def visibility(self, batch: Batch, layout: Layout) -> Tensor:
+        """For a tree, rows x queries x keys: which cells each cell attends to."""
+        return ancestors(layout.ends.to(self.model.device))
+
+    def arguments(self, batch: Batch, layout: Layout) -> dict[str, Any]:
+        """What the model is called with, a tree's mask aside."""
+        device = self.model.device
+        tokens = layout.tokens.to(device)
+        if batch.path == TREE:
+            return {"input_ids": tokens, "position_ids": layout.positions.to(device)}
+        if not batch.inputs[0].source:
+            return {"input_ids": tokens, "attention_mask": torch.ones_like(tokens)}
+        sources: dict[Tokens, int] = {}
+        index = [sources.setdefault(sequence.source, len(sources)) for sequence in batch.inputs]
+        source = torch.tensor(list(sources), device=device)
+        if batch.path == PLAIN:
+            return {"input_ids": source, "decoder_input_ids": tokens}
+        encoded = self.model.get_encoder()(input_ids=source)  # Once per text, however many answers it has.
+        states = type(encoded)(last_hidden_state=encoded.last_hidden_state[index])
+        return {"encoder_outputs": states, "decoder_input_ids": tokens}

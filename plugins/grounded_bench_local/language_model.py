@@ -1,0 +1,137 @@
+"""Answering requests: encode them, score their probes, and release each as soon as it is whole."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from typing import Any
+
+from grounded_bench.requests import Choice, Generate, Request, Response, Similarity
+from grounded_bench.vectors import Embedded, cosines
+from grounded_bench_local.engine import Engine, model_details
+from grounded_bench_local.families import family_of
+from grounded_bench_local.families.base import Family
+from grounded_bench_local.families.masked import NO_TEXT
+from grounded_bench_local.forward import Forward
+from grounded_bench_local.generation import ReplyRequest, generate
+from grounded_bench_local.loading import ModelLoader, require_left_to_right
+from grounded_bench_local.memory import retry_on_oom
+from grounded_bench_local.probes import Probe
+from grounded_bench_local.representations import embed
+from grounded_bench_local.requests import FineTuning
+from grounded_bench_local.scorer import Scorer
+from grounded_bench_local.tuning import fine_tuned
+from grounded_bench_local.vocabulary import mark_unknown_tokens, unwritable
+
+WINDOW = 4096
+"""Requests that are held in tokens at a time, which keeps memory flat."""
+
+
+class LanguageModelEngine(Engine):
+    """Scores, generates and embeds with a language model. Subclasses override the `load_` methods."""
+
+    def __init__(self, loader: ModelLoader) -> None:
+        super().__init__()
+        self.loader, self.options, self.batch_size = loader, loader.options, loader.settings.batch_size
+        self.device = loader.device  # A wrong one is refused before any task starts.
+        self.family = self.load_family(loader.load("AutoConfig"))
+
+    def load_family(self, config: Any) -> Family:
+        """What turns requests into probes. It loads no weights."""
+        return family_of(config)(config, self.loader.load_tokenizer(), self.options)
+
+    def load_model(self) -> Any:
+        """A module whose forward pass gives `logits`."""
+        model = self.own(self.loader.load_model(self.family.auto_class))
+        if self.family.name == "causal":
+            require_left_to_right(model, self.loader.checkpoint)
+        return model
+
+    def load_scorer(self) -> Scorer:
+        """What batches the probes, and runs the model on them."""
+        return Scorer(Forward(self.load_model()), self.family.name, self.options, self.batch_size)
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return self.load_scorer()
+
+    @cached_property
+    def details(self) -> dict[str, str]:
+        """Those that every response has."""
+        return model_details(self.scorer.forward.model, self.family.name, self.batch_size)
+
+    def unwritable(self, texts: Sequence[str]) -> list[str]:
+        return unwritable(self.family.tokenizer, texts)
+
+    def refusal(self, request: Request) -> str | None:
+        if self.options.method == "generate":
+            if self.family.name == "masked":
+                return NO_TEXT
+            if not isinstance(request, Choice | Generate):
+                return "with method=generate, a model only answers questions."
+        return self.family.refusal(request)
+
+    def respond(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
+        for batch in cosines(requests, self._embed, "hidden_state_cosine"):
+            yield mark_unknown_tokens(self.family.tokenizer, batch)
+        replied: list[ReplyRequest] = []
+        by_tuning: dict[FineTuning | None, list[Request]] = {}
+        for request in sorted(
+            requests, key=lambda request: request.text.casefold()
+        ):  # Keeps prefixes together.
+            if isinstance(request, Generate) or (
+                isinstance(request, Choice) and self.options.method == "generate"
+            ):
+                replied.append(request)
+            elif not isinstance(request, Similarity):
+                by_tuning.setdefault(getattr(request, "tuning", None), []).append(request)
+        for start in range(0, len(replied), WINDOW):
+            window = replied[start : start + WINDOW]
+            yield from generate(window, self.family, self.scorer, self.options.max_new_tokens, self.details)
+        for tuning, group in by_tuning.items():
+            family, scorer = self._after(tuning) if tuning else (self.family, self.scorer)
+            for start in range(0, len(group), WINDOW):
+                yield from self._score(group[start : start + WINDOW], family, scorer)
+
+    def _embed(self, carrier: str, phrases: Sequence[str]) -> Embedded:
+        work = partial(embed, self.family, self.scorer, self.details, carrier, phrases)
+        return retry_on_oom(work, self.scorer.shrink)
+
+    def _after(self, tuning: FineTuning) -> tuple[Family, Scorer]:
+        model, family = retry_on_oom(partial(fine_tuned, self.scorer.forward.model, self.family, tuning))
+        return family, Scorer(Forward(self.own(model)), family.name, self.options, self.batch_size)
+
+    def _score(
+        self, requests: Sequence[Request], family: Family, scorer: Scorer
+    ) -> Iterator[dict[Request, Response]]:
+        encoded = [family.encode(request) for request in requests]
+        waiting = [{probe for choice in encoding.probes for probe in choice} for encoding in encoded]
+        requests_for: dict[Probe, list[int]] = {}
+        for index, encoding in enumerate(encoded):
+            for choice in encoding.probes:
+                for probe in choice:
+                    requests_for.setdefault(probe, []).append(index)
+        scores: dict[Probe, float] = {}
+        paths: dict[int, set[str]] = {}
+        for path, scored in scorer.score(requests_for):
+            scores.update(scored)
+            finished = {}
+            for probe in scored:
+                for index in requests_for[probe]:
+                    paths.setdefault(index, set()).add(path)
+                    waiting[index].discard(probe)
+                    if not waiting[index]:
+                        encoding = encoded[index]
+                        finished[requests[index]] = Response(
+                            input=encoding.input,
+                            choices=encoding.choices,
+                            scores=tuple(sum(scores[part] for part in choice) for choice in encoding.probes),
+                            tokens=tuple(
+                                sum(len(part.targets) for part in choice) for choice in encoding.probes
+                            ),
+                            method=encoding.method,
+                            details={**self.details, **encoding.details, "path": max(paths[index])},
+                            warnings=scorer.warnings,
+                            prefixes=encoding.prefixes,
+                            read_as=encoding.read_as,
+                        )
+            if finished:
+                yield finished

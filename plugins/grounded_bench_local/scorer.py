@@ -1,0 +1,178 @@
+"""Scoring probes by the fastest path that is right for the model, and checking that it is."""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
+
+import torch
+
+from grounded_bench_local.architectures import rope_thresholds, tree_limits
+from grounded_bench_local.batching import (
+    PADDED,
+    TREE,
+    Batch,
+    Budget,
+    Row,
+    padded_batches,
+    stacked,
+    tree_batches,
+)
+from grounded_bench_local.forward import Forward
+from grounded_bench_local.memory import resume_on_oom
+from grounded_bench_local.options import Options
+from grounded_bench_local.probes import Input, Probe
+
+CPU_REPLY_TOKENS, GPU_REPLY_TOKENS = 12288, 32768
+"""Generation takes a step at a time, so by default its batches hold more tokens."""
+
+WIDEST_ROW = 4096
+
+Scored = tuple[str, dict[Probe, float]]
+"""The path that a batch took, and its scores."""
+
+
+class Scorer:
+    """Subclasses override `batches_for`, `spot_checks` and `for_replies`."""
+
+    def __init__(self, forward: Forward, family: str, options: Options, batch_size: int | None) -> None:
+        self.forward, model = forward, forward.model
+        self.warnings: tuple[str, ...] = ()
+        on_cpu = model.device.type == "cpu"
+        self.budget = Budget(
+            options.max_batch_tokens or (1024 if on_cpu else 8192), batch_size or sys.maxsize
+        )
+        self._reply_tokens = options.max_batch_tokens or (CPU_REPLY_TOKENS if on_cpu else GPU_REPLY_TOKENS)
+        self._may_widen = not options.max_batch_tokens
+        self.tree_limits = tree_limits(model) if options.prefix_tree and family == "causal" else None
+        self._paths = set() if batch_size == 1 else {TREE, PADDED}
+        self._bidirectional = family == "masked"
+        self._thresholds = rope_thresholds(model.config)
+        # Per token. In 16 bits, rounding alone moves scores by tenths, so only gross errors can be seen.
+        self._tolerance = 1e-3 if model.dtype == torch.float32 else 1.0
+
+    def score(self, probes: Iterable[Probe]) -> Iterator[Scored]:
+        wanted: dict[Input, list[Probe]] = {}
+        for probe in probes:
+            wanted.setdefault(probe.input, []).append(probe)
+
+        def remaining() -> Iterator[Scored]:
+            while wanted:
+                for batch, scores in self._checked(self._plan(list(wanted)), wanted):
+                    for sequence in batch.inputs:
+                        del wanted[sequence]
+                    yield batch.path, scores
+
+        return resume_on_oom(remaining, self.shrink)
+
+    def unpadded(self, inputs: Sequence[Input], new_tokens: int) -> Iterator[Batch]:
+        """Batches of inputs of one length, with room in the budget for each to grow by `new_tokens`."""
+        tokens = min(self.budget.tokens, self._reply_tokens) if new_tokens else self.budget.tokens
+        for length, group in groupby(sorted(inputs, key=attrgetter("size")), attrgetter("size")):
+            budget = Budget(tokens * length // (length + new_tokens), self.budget.inputs)
+            yield from padded_batches(list(group), budget, bidirectional=True)
+
+    def for_replies(self, token_limits: Mapping[Input, int]) -> Iterator[Batch]:
+        """Batches to generate from, given the most tokens that each input may grow by.
+
+        Lengths are mixed only where a tree is exact: padding on the left asks the same of a model.
+        """
+        depth = (
+            self.tree_limits.depth if self.tree_limits and TREE in self._paths and not self._thresholds else 0
+        )
+        budget = Budget(self._reply_tokens, self.budget.inputs)
+        for token_limit, group in groupby(
+            sorted(token_limits, key=token_limits.__getitem__),
+            lambda sequence: _rounded_up(token_limits[sequence]),
+        ):
+            inputs = sorted(group, key=attrgetter("size"))
+            yield from self.unpadded(
+                [sequence for sequence in inputs if sequence.size + token_limit > depth], token_limit
+            )
+            rows = [
+                Row([sequence], sequence.size + token_limit)
+                for sequence in inputs
+                if sequence.size + token_limit <= depth
+            ]
+            for batch in stacked(PADDED, rows, budget):
+                yield Batch(PADDED, [Row([sequence], sequence.size) for sequence in batch.inputs])
+
+    def _plan(self, inputs: Sequence[Input]) -> list[Batch]:
+        if not self._paths:
+            return [Batch.single(sequence) for sequence in inputs]
+        depth = self.tree_limits.depth if self.tree_limits and TREE in self._paths else 0
+        groups: dict[tuple[bool, int], list[Input]] = {}
+        for sequence in inputs:
+            side = sum(len(sequence.tokens) > threshold for threshold in self._thresholds)
+            groups.setdefault((len(sequence.tokens) <= depth, side), []).append(sequence)
+        return [batch for (in_tree, _), group in groups.items() for batch in self.batches_for(group, in_tree)]
+
+    def batches_for(self, inputs: Sequence[Input], in_tree: bool) -> Iterable[Batch]:
+        """Divide inputs that may share a batch. `in_tree` says whether a prefix tree is exact for them."""
+        if in_tree and self.tree_limits:
+            budget = self.budget
+            if self._may_widen:  # Each row repeats the prefix that all share, such as few-shot examples.
+                trunk = min(sequence.size for sequence in inputs)
+                budget = Budget(max(budget.tokens, min(8 * trunk, WIDEST_ROW)), budget.inputs)
+            return tree_batches(inputs, budget, self.tree_limits.width, self.tree_limits.attention_cost)
+        return padded_batches(inputs, self.budget, self._bidirectional)
+
+    def spot_checks(self, batches: Sequence[Batch]) -> Iterator[tuple[int, Input]]:
+        """Inputs to score again alone, with their batches' indices: the longest, and the fullest's ends.
+
+        Errors grow with depth, with distance along a row and with padding, so they would show here.
+        """
+        for path in (TREE, PADDED):
+            if numbers := [index for index, batch in enumerate(batches) if batch.path == path]:
+                longest = max(
+                    ((n, sequence) for n in numbers for sequence in batches[n].inputs),
+                    key=lambda check: check[1].size,
+                )
+                fullest = max(numbers, key=lambda n: len(batches[n].inputs))
+                inputs = batches[fullest].inputs
+                yield from dict.fromkeys([longest, (fullest, inputs[-1]), (fullest, inputs[0])])
+
+    def _checked(
+        self, batches: Sequence[Batch], wanted: dict[Input, list[Probe]]
+    ) -> Iterator[tuple[Batch, dict[Probe, float]]]:
+        """Score the batches, but first rescore a few inputs one at a time.
+
+        Nothing is released, and so nothing is cached, before those agree. If one differs, its path is
+        given up and nothing is yielded.
+        """
+        done: dict[int, dict[Probe, float]] = {}
+        for index, sequence in self.spot_checks(batches):
+            batch = batches[index]
+            if index not in done:
+                done[index] = self.forward(batch, wanted)
+            for probe, plain in self.forward(Batch.single(sequence), wanted).items():
+                gap = abs(done[index][probe] - plain)
+                # `plain == plain` leaves a NaN that no path can cure to be reported as an error.
+                if plain == plain and not gap <= self._tolerance * len(probe.targets):
+                    self._paths -= {TREE, batch.path}
+                    self.warnings += (
+                        f"The {batch.path} path differed from one-at-a-time scoring by {gap:.2g} nats "
+                        "on this model, so a slower path was used.",
+                    )
+                    return
+        for index, scores in done.items():
+            yield batches[index], scores
+        for index, batch in enumerate(batches):
+            if index not in done:
+                yield batch, self.forward(batch, wanted)
+
+    def shrink(self) -> bool:
+        """Halve the batches, if they can be any smaller."""
+        tokens, self._may_widen = self.budget.tokens, False
+        self.budget = Budget(max(tokens // 2, 1), self.budget.inputs)
+        return tokens > 1
+
+    def shrink_replies(self) -> bool:
+        """The same for generation, whose larger batches say nothing about those that scoring can hold."""
+        tokens, self._reply_tokens = self._reply_tokens, max(self._reply_tokens // 2, 1)
+        return tokens > 1
+
+
+def _rounded_up(token_limit: int) -> int:
+    """To a power of two, so that replies of about one length share a batch."""
+    return 1 << (token_limit - 1).bit_length()

@@ -1,0 +1,126 @@
+"""Teaching new words to a copy of a masked model, by the method of Wilson, Petty & Frank (2023)."""
+
+import copy
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import torch
+from tokenizers import AddedToken
+from torch import Tensor, nn
+
+from grounded_bench import BenchError
+from grounded_bench_local.families.base import Family
+from grounded_bench_local.probes import Tokens
+from grounded_bench_local.requests import FineTuning
+
+ANCHOR_TOKENS = 768
+"""The most tokens of anchor sentences in one pass."""
+
+
+@torch.inference_mode(False)  # Which also turns gradients on, whatever the caller has set.
+def fine_tuned(original: Any, family: Family, tuning: FineTuning) -> tuple[Any, Family]:
+    """The tuned copy and its tokenizer. The original, and torch's random state, are left as they were."""
+    tokenizer = copy.deepcopy(family.tokenizer)
+    if known := [word for word in tuning.new_words if len(tokenizer.tokenize(f" {word}")) == 1]:
+        raise BenchError(f"{known[0]!r} is not new to this model.")
+    tokenizer.add_tokens([AddedToken(word, single_word=True, lstrip=True) for word in tuning.new_words])
+    learner = type(family)(family.config, tokenizer, family.options)
+    model = copy.deepcopy(original).float().requires_grad_(tuning.all_weights)
+    with torch.random.fork_rng():
+        torch.manual_seed(tuning.seed)
+        new = _NewWords(model, [ids[0] for ids in learner.tokenize(tuning.new_words)])
+        weights = [*new.parameters(), *(model.parameters() if tuning.all_weights else ())]
+        optimizer = torch.optim.AdamW(weights, tuning.rate, weight_decay=0, fused=True)
+        inputs, targets = _masked(learner, tuning)
+        anchor = [
+            family.require_fit(tokens) for tokens in family.tokenize(tuning.anchor or [""], special=True)
+        ]
+        model.train()
+        for _ in range(tuning.steps):
+            optimizer.zero_grad()
+            scores = _log_probabilities(model, inputs)
+            (-scores[targets[:, 0].to(scores.device), targets[:, 1].to(scores.device)].mean()).backward()
+            drawn = [anchor[n] for n in torch.randperm(len(tuning.anchor))[: tuning.anchor_batch].tolist()]
+            for part in _parts(drawn):
+                (_divergence(original, model, part, new.first) * tuning.anchor_weight / len(drawn)).backward()
+            optimizer.step()
+    return model.requires_grad_(False).eval(), learner
+
+
+class _NewWords(nn.Module):
+    """Embeddings that are kept apart from the model's matrix, so that they can be trained without it."""
+
+    def __init__(self, model: Any, ids: list[int]) -> None:
+        super().__init__()
+        reader, writer = model.get_input_embeddings(), model.get_output_embeddings()
+        self.first = ids[0]
+        self.read = self._drawn(reader.weight, len(ids))
+        self.written = self.read if writer.weight is reader.weight else self._drawn(writer.weight, len(ids))
+        reader.register_forward_pre_hook(self._hide)
+        reader.register_forward_hook(self._embed)
+        writer.register_forward_hook(self._predict)
+
+    @staticmethod
+    def _drawn(matrix: Tensor, count: int) -> nn.Parameter:
+        old = matrix.detach()
+        return nn.Parameter(torch.randn(count, old.shape[1]).to(old.device) * old.std() + old.mean())
+
+    def _hide(self, _: Any, args: tuple[Tensor, ...]) -> tuple[Tensor]:
+        self._ids = args[0]
+        return (args[0].masked_fill(args[0] >= self.first, 0),)
+
+    def _embed(self, _: Any, args: Any, vectors: Tensor) -> Tensor:
+        new = self._ids - self.first
+        return torch.where((new >= 0)[..., None], self.read[new.clamp(min=0)], vectors)
+
+    def _predict(self, _: Any, args: tuple[Tensor, ...], logits: Tensor) -> Tensor:
+        return torch.cat([logits[..., : self.first], args[0] @ self.written.T], dim=-1)
+
+
+def _masked(family: Family, tuning: FineTuning) -> tuple[list[Tokens], Tensor]:
+    """The distinct masked sentences, and the cell and true token of every token of every sentence."""
+    hidden = re.compile(rf"\b(?:{'|'.join(map(re.escape, tuning.masked_words))})\b")
+    encoded = family.tokenizer(list(tuning.sentences), return_offsets_mapping=True)
+    starts: dict[Tokens, int] = {}
+    targets, used = [], 0
+    for text, ids, spans in zip(
+        tuning.sentences, encoded["input_ids"], encoded["offset_mapping"], strict=True
+    ):
+        words = [found.span() for found in hidden.finditer(text)]
+        covered = [any(last > start and first < end for start, end in words) for first, last in spans]
+        masked = family.require_fit(
+            family.tokenizer.mask_token_id if c else t for t, c in zip(ids, covered, strict=True)
+        )
+        if masked not in starts:
+            starts[masked], used = used, used + len(masked)
+        targets += [(starts[masked] + place, token) for place, token in enumerate(ids)]
+    return list(starts), torch.tensor(targets)
+
+
+def _parts(sentences: Sequence[Tokens]) -> Iterator[list[Tokens]]:
+    part: list[Tokens] = []
+    for sentence in sorted(sentences, key=len):
+        if part and len(sentence) * (len(part) + 1) > ANCHOR_TOKENS:
+            yield part
+            part = []
+        part.append(sentence)
+    if part:
+        yield part
+
+
+def _log_probabilities(model: Any, sentences: Sequence[Tokens], words: int | None = None) -> Tensor:
+    """Every token's distribution over the first so many words, with the sentences end to end."""
+    ids = nn.utils.rnn.pad_sequence([torch.tensor(tokens) for tokens in sentences], True, -1).to(model.device)
+    real = ids >= 0
+    with model.get_output_embeddings().register_forward_pre_hook(lambda _, args: (args[0][real],)):
+        logits: Tensor = model(input_ids=ids.clamp(min=0), attention_mask=real.long()).logits
+    return logits[:, :words].float().log_softmax(-1)
+
+
+def _divergence(original: Any, model: Any, sentences: Sequence[Tokens], words: int) -> Tensor:
+    """KL(original || model) over the old vocabulary, summed over the tokens of unmasked sentences."""
+    with torch.no_grad():
+        before = _log_probabilities(original, sentences, words).exp()
+    # The original's entropy is left out: it has no gradient.
+    return -(before * _log_probabilities(model, sentences, words)).sum()
