@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -9,9 +10,9 @@ import pytest
 from scipy.stats import ttest_rel
 
 from grounded_bench.cli import main
+from grounded_bench.stats import PairedDifferences, holm, prompt_sensitivity, rank_ranges
 from grounded_bench.stats.anova import TwoWayAnova
-from grounded_bench.stats.comparison import paired_tests, rank_ranges, stability, variance_shares
-from grounded_bench.stats.intervals import holm
+from grounded_bench.stats.sensitivity import variance_shares
 from support import run, table_of
 
 
@@ -19,7 +20,7 @@ def simulated(rng, skills, n, k, favourites, level=0.5):
     """Models meet the same items and prompts, and each also has its own luck with both."""
     shared = level + rng.normal(size=(n, 1)) + 0.3 * rng.normal(size=k)
     own = (0.5 * rng.normal(size=(n, 1)) + favourites * rng.normal(size=k) + skill for skill in skills)
-    return [table_of(shared + each + 0.7 * rng.normal(size=(n, k)) > 0) for each in own]
+    return [table_of(shared + luck + 0.7 * rng.normal(size=(n, k)) > 0) for luck in own]
 
 
 @pytest.mark.parametrize(
@@ -48,34 +49,59 @@ def test_with_one_prompt_it_is_the_paired_t_test():
     assert a.minus(b).p_value() == pytest.approx(ttest_rel(a.values, b.values).pvalue[0], rel=0.02)
 
 
-def test_all_pairs_at_once_equal_each_pair_alone_on_the_prompts_that_it_shares():
+@pytest.mark.parametrize("scale", ["share", "real", "correlation"])
+def test_all_pairs_at_once_equal_each_pair_alone_on_the_prompts_that_it_shares(scale):
     models = simulated(np.random.default_rng(0), (0, 0.2, 0.5, 0.6), 80, 6, 0.2)
     models[1] = models[1].under(["p4", "p0", "p2"])
-    differences, p_values = paired_tests(models)
-    for a, b in zip(*np.triu_indices(4, 1), strict=True):
+    # A pair that differs on one item rests on the least width, which a far-off third model must not move.
+    models.append(table_of(np.vstack([1 - models[0].values[:1], models[0].values[1:]])))
+    models.append(table_of(models[2].values * (1 if scale == "share" else 50)))
+    models = [replace(model, scale=scale) for model in models]
+    tests = PairedDifferences(models).tests()
+    for a, b in permutations(range(len(models)), 2):
         gap = models[a].minus(models[b])
-        assert (differences[a, b], p_values[b, a]) == pytest.approx((gap.estimate().mean, gap.p_value()))
+        alone = (gap.estimate().mean, *gap.estimate().ci95, gap.p_value())
+        assert [part[a, b] for part in tests] == pytest.approx(alone, abs=1e-7)
 
 
-def test_models_that_cannot_be_told_apart_share_a_place():
-    rng = np.random.default_rng(0)
-    models = simulated(rng, (2, 0, 0, -2), 300, 8, 0.1)
-    assert rank_ranges(models, higher_is_better=True) == [(1, 1), (2, 3), (2, 3), (4, 4)]
-    assert rank_ranges(models, higher_is_better=False) == [(4, 4), (2, 3), (2, 3), (1, 1)]
-    split = [set(rank_ranges(simulated(rng, [0] * 8, 100, 6, 0.4), True)) != {(1, 8)} for _ in range(3000)]
-    print(f"any of 8 equal models set apart: {np.mean(split):.4f}")
-    assert np.mean(split) <= 0.075
+def test_pseudo_values_are_not_compared_on_a_part_of_their_cells():
+    whole = np.random.default_rng(0).random((30, 4))
+    holed = np.where(np.eye(30, 4), np.nan, whole - 0.4)
+    for scale, p_value in {"share": 0, "area": 1}.items():
+        tests = PairedDifferences([table_of(table, scale=scale) for table in (whole, holed)]).tests()
+        assert tests.p_values[0, 1] == pytest.approx(p_value, abs=1e-4)
+        assert np.isnan(tests.differences[0, 1]) == p_value
+
+
+def test_models_that_cannot_be_told_apart_share_a_rank():
+    tests = PairedDifferences(simulated(np.random.default_rng(0), (2, 0, 0, -2), 300, 8, 0.1)).tests()
+    assert rank_ranges(tests.leads(True), tests.p_values) == [(1, 1), (2, 3), (2, 3), (4, 4)]
+    assert rank_ranges(tests.leads(False), tests.p_values) == [(4, 4), (2, 3), (2, 3), (1, 1)]
+
+
+def test_a_rank_range_corrects_for_that_models_comparisons_and_no_others():
+    wins = np.zeros((5, 5), dtype=bool)
+    wins[0, 4] = True
+    for p_value, ranks in {0.012: [(1, 4), (2, 5)], 0.013: [(1, 5), (1, 5)]}.items():  # 0.05 / 4 is between.
+        assert rank_ranges(wins, np.where(wins | wins.T, p_value, 1))[::4] == ranks
+
+
+def test_ranges_are_disjoint_only_if_there_is_a_win():
+    wins = np.triu(np.ones((4, 4), dtype=bool), 1)
+    wins[0, 3] = False  # The first beats two that beat the last, and yet does not beat the last.
+    first, *_, last = rank_ranges(wins, np.where(wins | wins.T, 1e-6, 1))
+    assert (first, last) == ((1, 3), (3, 4))
 
 
 def test_holm():
     assert holm(np.array([0.04, 0.01, 0.03, 0.9])) == pytest.approx([0.09, 0.04, 0.09, 0.9])
 
 
-def test_stability_counts_the_prompts_that_would_change_the_order():
+def test_sensitivity_counts_the_prompts_that_would_change_the_order():
     def model(*shares):
         return table_of(np.arange(10)[:, None] < shares)
 
-    found = stability([model(9, 9, 4), model(5, 5, 5), model(1, 6, 1)], higher_is_better=True)
+    found = prompt_sensitivity([model(9, 9, 4), model(5, 5, 5), model(1, 6, 1)], higher_is_better=True)
     assert found[:4] == pytest.approx((3, 2, 1, 2 / 9))
 
 
@@ -88,7 +114,7 @@ def test_variance_shares_recover_known_components():
         "the rest": (60, 80, 9),
     }
     effects = [rng.normal(size=shape) for shape in shapes.values()]
-    shares = variance_shares(sum(each / each.std() for each in effects))
+    shares = variance_shares(sum(effect / effect.std() for effect in effects))
     assert shares == pytest.approx({name: 0.25 * (name in shapes) for name in shares}, abs=0.03)
 
 
@@ -175,7 +201,7 @@ def test_one_invalid_response_does_not_make_a_run_one_of_replies(contender, scri
 
     def respond(requests):
         first, *others = plain(requests)
-        return [{key: replace(each, scores=None, reply="Hmm") for key, each in first.items()}, *others]
+        return [{key: replace(answer, scores=None, reply="Hmm") for key, answer in first.items()}, *others]
 
     scripted.name, scripted.respond = "b", respond
     assert run(Path("tasks/quiz"), "scripted", no_cache=True)[0]["invalid_rate"] == 1 / 480

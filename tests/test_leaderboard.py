@@ -14,7 +14,6 @@ from grounded_bench.cli import main
 from grounded_bench.results.reading import FILES
 from grounded_bench_leaderboard.boards import Standings
 from grounded_bench_leaderboard.comparing import beside_their_bases
-from grounded_bench_leaderboard.overall import overall_scores
 from support import run
 
 SUBMITTED = Path(__file__).parent.parent / "leaderboard" / "results"
@@ -27,7 +26,7 @@ def standings(*include_path):
 
 
 def places(*include_path):
-    return {each.model.label: each.rank or each.reasons[0] for each in standings(*include_path).entries}
+    return {entry.model.label: entry.rank or entry.reasons[0] for entry in standings(*include_path).entries}
 
 
 def built(*words, site="site"):
@@ -102,7 +101,7 @@ def test_the_newest_full_run_counts_and_other_options_make_another_model(contend
         file = contender("m", skill, **options) / "results.json"
         edit(file, lambda result, day=day: result["provenance"].update(created=f"2026-01-0{day}"))
     shutil.copytree("results/m", "results/copy")
-    found = [(round(each.result.mean, 1), each.rank or each.reasons[0]) for each in standings().entries]
+    found = [(round(entry.result.mean, 1), entry.rank or entry.reasons[0]) for entry in standings().entries]
     assert found == [
         (0.3, (1, 1)),
         (0.9, "a newer run of this model is ranked"),
@@ -110,7 +109,7 @@ def test_the_newest_full_run_counts_and_other_options_make_another_model(contend
     ]
     scripted.identity = lambda: {"dtype": "int4"}
     contender("m", 0.9)
-    assert [each.model.label for each in standings().boards[0].ranked] == ["m (dtype=int4)", "m"]
+    assert [entry.model.label for entry in standings().boards[0].ranked] == ["m (dtype=int4)", "m"]
 
 
 def test_lower_is_better_where_the_metric_says_so(tiny_bert, tmp_path):
@@ -130,18 +129,6 @@ def test_a_blind_run_is_ranked_apart(scripted):
         ("event_scenes", False),
         ("event_scenes", True),
     ]
-
-
-def test_overall_needs_the_whole_group_and_starts_at_the_floor(contender):
-    for task, skill in (("one", 1), ("two", 0.75)):
-        contender("whole", skill, task, keys={"groups": "mine"})
-        contender("partly", 1, task, keys={"groups": "mine"}, limit=9 if task == "two" else None)
-    found = standings("tasks")
-    [overall] = overall_scores(found)
-    [(model, score)] = overall.scores.items()
-    assert (overall.group, model.label) == ("mine", "whole")
-    assert score.mean == pytest.approx((1 + (found.boards[1].ranked[0].result.mean - 0.5) / 0.5) / 2)
-    assert score.ci95[0] < score.worst < score.mean < score.ci95[1]
 
 
 def test_a_model_stands_beside_the_one_that_it_was_built_on(contender, scripted):
@@ -260,8 +247,8 @@ def test_a_plot_is_the_same_each_time(contender, ending, start):
 def test_every_submitted_result_is_compact_sound_and_of_the_current_task():
     assert {path.name for path in SUBMITTED.rglob("*") if path.is_file()} == set(FILES)
     found = Standings.read([SUBMITTED], [])
-    assert [(str(each.run.folder), each.reasons) for each in found.entries if not each.rank] == []
-    assert {each.run.task for each in found.entries} <= found.tasks.keys()
+    assert [(str(entry.run.folder), entry.reasons) for entry in found.entries if not entry.rank] == []
+    assert {entry.run.task for entry in found.entries} <= found.tasks.keys()
 
 
 def test_a_latex_table_holds_nothing_that_pdflatex_cannot_set(contender):

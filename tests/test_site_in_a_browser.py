@@ -38,7 +38,7 @@ def visit(browser, site):
         page = contexts[-1].new_page()
         for event in ("console", "pageerror", "requestfailed"):
             page.on(event, faults.append)
-        page.on("request", lambda each: each.url.startswith(site.as_uri()) or faults.append(each.url))
+        page.on("request", lambda sent: sent.url.startswith(site.as_uri()) or faults.append(sent.url))
         page.goto((site / path).as_uri())
         return page
 
@@ -63,11 +63,11 @@ def test_every_link_leads_to_a_page_that_fits_a_phone(visit, site):
         if (url := waiting.pop()) in anchors or not url.endswith(".html"):
             continue
         page.goto(url)
-        anchors[url] = page.locator("[id]").evaluate_all("all => all.map(each => each.id)")
+        anchors[url] = page.locator("[id]").evaluate_all("all => all.map(node => node.id)")
         assert len(set(anchors[url])) == len(anchors[url]), url
-        page.locator("details").evaluate_all("all => all.forEach(each => each.open = true)")
+        page.locator("details").evaluate_all("all => all.forEach(node => node.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, url
-        links = {urldefrag(each) for each in page.locator("a").evaluate_all("all => all.map(a => a.href)")}
+        links = {urldefrag(href) for href in page.locator("a").evaluate_all("all => all.map(a => a.href)")}
         wanted |= links
         waiting += [link.url for link in links]
     assert {link.url for link in wanted} == {

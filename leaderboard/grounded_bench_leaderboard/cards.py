@@ -19,7 +19,7 @@ def card_html(card: Path, pages: Mapping[Path, str]) -> Markup:
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             token.tag = f"h{min(int(token.tag[1]) + 1, 6)}"
-        links = [each for each in token.children or () if each.type in ("link_open", "link_close")]
+        links = [child for child in token.children or () if child.type in ("link_open", "link_close")]
         for start, end in zip(links[::2], links[1::2], strict=True):
             target = str(start.attrs["href"])
             if page := pages.get((card.parent / target.partition("#")[0].replace("\0", "")).resolve()):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,6 +12,7 @@ from grounded_bench.cli import options
 
 if TYPE_CHECKING:
     from grounded_bench_leaderboard.boards import Standings
+    from grounded_bench_leaderboard.formats import Table
 
 _only_tasks = partial(options.tasks, help="only these tasks or groups")
 _table_file = partial(options.output_path, metavar="FILE", help="write to this file (default: print)")
@@ -21,6 +22,7 @@ _table_format = partial(
     "file_format",
     type=click.Choice(["md", "csv", "json", "tex"], case_sensitive=False),
 )
+_overall = partial(click.option, "--overall", is_flag=True, help="a table of the groups' overall scores")
 
 
 @click.command()
@@ -54,19 +56,33 @@ def leaderboard(
 @click.argument("second", metavar="B", type=options.path)
 @_table_format(help="default: the file's ending, or else sentences")
 @_table_file()
-def compare(first: Path, second: Path, file_format: str | None, output_path: Path | None) -> None:
+@_overall()
+@options.include_path()
+def compare(
+    first: Path,
+    second: Path,
+    file_format: str | None,
+    output_path: Path | None,
+    overall: bool,
+    include_path: list[Path],
+) -> None:
     """Say, task by task, whether two models really differ.
 
     A and B are folders, each of one model's results.
     """
     from grounded_bench_leaderboard.comparing import compare_folders
-    from grounded_bench_leaderboard.tables import comparison_lines, comparison_table
+    from grounded_bench_leaderboard.comparison_report import (
+        comparison_lines,
+        comparison_table,
+        overall_comparison_table,
+    )
 
-    comparisons = compare_folders(first, second)
-    if file_format or output_path:
-        _write_table(comparison_table(comparisons), file_format, output_path)
+    comparison = compare_folders(first, second, map(str, include_path))
+    if overall or file_format or output_path:
+        tabulate = overall_comparison_table if overall else comparison_table
+        _write_table(tabulate(comparison), file_format, output_path)
     else:
-        print(*comparison_lines(comparisons), sep="\n")
+        print(*comparison_lines(comparison), sep="\n")
 
 
 @click.command()
@@ -74,21 +90,29 @@ def compare(first: Path, second: Path, file_format: str | None, output_path: Pat
 @_table_format(help="default: the file's ending, or else md")
 @_table_file()
 @_only_tasks()
+@_overall()
 @options.include_path()
 def table(
     results: list[Path],
     file_format: str | None,
     output_path: Path | None,
     tasks: list[str] | None,
+    overall: bool,
     include_path: list[Path],
 ) -> None:
     """Write results as a Markdown, CSV, JSON or LaTeX table.
 
     Each DIR holds results, at any depth.
     """
-    from grounded_bench_leaderboard.tables import results_table
+    from grounded_bench_leaderboard.overall import group_rankings
+    from grounded_bench_leaderboard.tables import overall_table, results_table
 
-    _write_table(results_table(_standings(results, include_path, tasks)), file_format, output_path)
+    standings = _standings(results, include_path, tasks)
+    rankings = group_rankings(standings)
+    _write_table(overall_table(rankings) if overall else results_table(standings), file_format, output_path)
+    if rankings and not overall:
+        groups = ", ".join(dict.fromkeys(ranking.group for ranking in rankings))
+        click.echo(f"--overall gives the overall scores on {groups}.", err=True)
 
 
 @click.command()
@@ -127,15 +151,18 @@ def submit(results: list[Path], output_path: Path, include_path: list[Path]) -> 
 def _standings(results: list[Path], include_path: list[Path], tasks: list[str] | None = None) -> Standings:
     from grounded_bench_leaderboard.boards import Standings
 
-    return Standings.read(results, map(str, include_path), ",".join(tasks) if tasks else None)
+    return Standings.read(results, map(str, include_path), tasks or ())
 
 
-def _write_table(table: Any, file_format: str | None, file: Path | None) -> None:
+def _write_table(table: Table, file_format: str | None, file: Path | None) -> None:
     from grounded_bench_leaderboard.formats import written
     from grounded_bench_leaderboard.publishing import save
 
-    text = written(table, file_format or (file.suffix[1:].lower() if file else "md"))
+    file_format = file_format or (file.suffix[1:].lower() if file else "md")
+    text = written(table, file_format)
     if file:
         save(file, text.encode())
     else:
-        print(text, end="")
+        print(text, end="", flush=True)
+    if table.explanation and file_format in ("md", "tex"):
+        click.echo(table.explanation, err=True)

@@ -136,7 +136,7 @@ def flaws_of(run: StoredRun) -> list[str]:
     """What keeps a run unranked, whatever the other runs are."""
     result = run.result
     return [
-        *(f"partial: {each}" for each in result.partial),
-        *(f"custom: {each}" for each in result.custom),
+        *(f"partial: {reason}" for reason in result.partial),
+        *(f"custom: {change}" for change in result.custom),
         *["its metric has no better or worse"] * (result.higher_is_better is None),
     ]

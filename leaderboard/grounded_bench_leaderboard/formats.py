@@ -14,10 +14,12 @@ Cell = str | int | float | None
 
 
 class Table(NamedTuple):
-    records: Sequence[Mapping[str, Cell | Mapping[str, float]]]
+    records: Sequence[Mapping[str, Cell | Mapping[str, object]]]
     """For programs, at full precision. A mapping goes into JSON only."""
     shown: Sequence[Mapping[str, Cell]]
     """For readers."""
+    explanation: str = ""
+    """How to read `shown`. It is no part of any format."""
 
 
 def written(table: Table, form: str) -> str:
@@ -38,6 +40,8 @@ def _json(table: Table) -> str:
 
 def _csv(table: Table) -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    if not table.records:
+        return ""
     columns = [name for name, cell in table.records[0].items() if not isinstance(cell, Mapping)]
     rows: list[Sequence[object]] = [
         columns,

@@ -37,7 +37,7 @@ def models_of(runs: Sequence[StoredRun]) -> dict[StoredRun, Model]:
         settings = [_settings(group[0]) for group in variants.values()]
         for (key, group), own in zip(variants.items(), settings, strict=True):
             apart = [
-                f"{k}={_shortened(v)}" for k, v in own.items() if any(each.get(k) != v for each in settings)
+                f"{k}={_shortened(v)}" for k, v in own.items() if any(other.get(k) != v for other in settings)
             ]
             scoring = {k: v for run in group for k, v in run.result.provenance.scoring.items()}
             sees = "family" in scoring and group[0].result.sees  # For an API, it is only assumed.

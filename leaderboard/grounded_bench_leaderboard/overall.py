@@ -1,56 +1,179 @@
-"""One score for a whole group of tasks, on a scale from each task's floor (0) to a perfect score (1)."""
+"""One score for a whole group of tasks: the mean over its domains of the mean over each domain's tasks."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
-from statistics import fmean
+from typing import NamedTuple
 
+import numpy as np
+
+from grounded_bench import Task
+from grounded_bench.results import StoredRun
+from grounded_bench.stats import (
+    Interval,
+    PairedDifferences,
+    Scores,
+    domain_weights,
+    overall_scores,
+    overall_tests,
+)
 from grounded_bench_leaderboard.boards import Board, Standings
+from grounded_bench_leaderboard.comparability import Reading
 from grounded_bench_leaderboard.models import Model
+from grounded_bench_leaderboard.verdicts import Verdicts, is_at_floor, rank_text
 
 
-@dataclass(frozen=True)
-class Score:
+class GroupTask(NamedTuple):
+    """A task of a group, with each model's run of it and its row in the task's paired differences."""
+
+    task: Task
+    runs: Sequence[StoredRun]
+    differences: PairedDifferences
+    rows: Sequence[int]
+
+    @property
+    def domain(self) -> str:
+        return self.task.spec.domain or self.task.spec.name
+
+
+class Score(NamedTuple):
+    """On the scale from the floor (0) to a perfect score (1)."""
+
     mean: float
-    ci95: tuple[float, float]
-    """The tasks' own intervals, added as independent errors."""
-    worst: float
-    """With each task's worst prompt."""
+    ci95: Interval
+
+    @property
+    def at_floor(self) -> bool:
+        return is_at_floor(self.ci95, 0)
 
 
 @dataclass(frozen=True)
-class Overall:
-    group: str
-    reading: str
-    tasks: Sequence[str]
-    """Those that count: a task without a floor has no such scale."""
-    scores: dict[Model, Score]
+class GroupEntry:
+    model: Model
+    score: Score
+    by_domain: dict[str, Score]
+    worst: float | None
+    """With each task's worst prompt, if every task gives one."""
+    rank: tuple[int, int]
+    warnings: Sequence[str]
+
+    @property
+    def at_floor(self) -> bool:
+        return self.score.at_floor
+
+    @property
+    def rank_text(self) -> str:
+        return rank_text(self.rank, self.at_floor)
 
 
-def overall_scores(standings: Standings) -> Iterator[Overall]:
-    """Models share a column only if they are ranked on the very same boards."""
-    for (group, tasks), replied in product(sorted(standings.groups.items()), (False, True)):
-        open_to = [b for b in standings.boards if b.reading.replied == replied and not b.reading.blind]
-        members: dict[tuple[Board, ...], list[Model]] = {}
+def has_scale(run: StoredRun) -> bool:
+    """Whether the headline runs upwards from a floor to 1."""
+    floor = run.result.floor
+    return (
+        bool(run.result.higher_is_better) and run.headline.scale != "real" and floor is not None and floor < 1
+    )
+
+
+def reason_for_no_score(runs: Sequence[StoredRun]) -> str | None:
+    """What keeps ranked runs that cover a group's tasks from giving its overall score."""
+    if blind := [run.task for run in runs if run.result.is_blind]:
+        return f"{blind[0]} was run without its pictures"
+    if len({run.result.is_from_replies for run in runs}) > 1:
+        return "some of its tasks were read from scores and some from parsed replies"
+    if {run.task for run in runs} == {run.task for run in runs if not has_scale(run)}:
+        return "none of its tasks runs from a floor to 1"
+    return None
+
+
+class GroupRanking:
+    """The overall scores of some models on one group, in the order given, and the verdicts between them."""
+
+    def __init__(self, group: str, models: Sequence[Model], tasks: Sequence[GroupTask]) -> None:
+        counted = _counted(tasks)
+        self.group, self.tasks = group, [task.runs[0].task for task in counted]
+        self.reading = "; ".join(dict.fromkeys(str(Reading.of(task.runs[0])) for task in tasks))
+        self.uncounted = [task.runs[0].task for task in tasks if task.runs[0].task not in self.tasks]
+        members = {
+            domain: [task for task in counted if task.domain == domain]
+            for domain in sorted({task.domain for task in counted})
+        }
+        self.domains = {domain: [task.runs[0].task for task in own] for domain, own in members.items()}
+        scores, by_domain = _scores(counted), {domain: _scores(own) for domain, own in members.items()}
+        floors, weights = _floors(counted), domain_weights([task.domain for task in counted])
+        differences, rows = [task.differences for task in counted], [task.rows for task in counted]
+        tests = overall_tests(differences, rows, floors, weights)
+        self.verdicts = Verdicts(tests, [score.at_floor for score in scores])
+        worst = np.array([[run.result.worst for run in task.runs] for task in counted], dtype=float)
+        worst = overall_scores(Scores(worst, worst, worst), floors, weights).means
+        self.ranked = [
+            GroupEntry(
+                model=model,
+                score=scores[row],
+                by_domain={domain: own[row] for domain, own in by_domain.items()},
+                worst=None if np.isnan(worst[row]) else round(float(worst[row]), 12),
+                rank=self.verdicts.ranks[row],
+                warnings=[
+                    f"on {task.runs[row].task}: {warning}"
+                    for task in counted
+                    for warning in task.runs[row].result.warnings
+                ],
+            )
+            for row, model in enumerate(models)
+        ]
+
+
+def _counted(tasks: Sequence[GroupTask]) -> list[GroupTask]:
+    return [task for task in tasks if all(map(has_scale, task.runs))]
+
+
+def _floors(tasks: Sequence[GroupTask]) -> np.ndarray:
+    """Each run's own, so that no score depends on which other models there are."""
+    return np.array([[run.result.floor for run in task.runs] for task in tasks], dtype=float)
+
+
+def _scores(tasks: Sequence[GroupTask]) -> list[Score]:
+    figures = np.array([[(run.result.mean, *run.result.ci95) for run in task.runs] for task in tasks])
+    weights = domain_weights([task.domain for task in tasks])
+    scores = overall_scores(Scores(*np.moveaxis(figures, 2, 0)), _floors(tasks), weights)
+    return [Score(mean, (low, high)) for mean, low, high in np.transpose(scores).round(12).tolist()]
+
+
+def group_rankings(standings: Standings) -> list[GroupRanking]:
+    """The group that spans the most domains comes first, and each has its best model first."""
+
+    def breadth(ranking: GroupRanking) -> tuple[int, int, int]:
+        named = [domain for domain, tasks in ranking.domains.items() if tasks != [domain]]
+        return len(named), len(ranking.tasks), len(ranking.ranked)
+
+    return sorted(_rankings(standings), key=breadth, reverse=True)
+
+
+def _rankings(standings: Standings) -> Iterator[GroupRanking]:
+    """Models share a ranking only if they are ranked on the very same boards, and the same tasks count."""
+    for (group, names), replied in product(sorted(standings.groups.items()), (False, True)):
+        boards = [board for board in standings.boards if board.reading.replied == replied]
+        alike: dict[tuple[tuple[Board, bool], ...], list[Model]] = {}
         for model in standings.models:
-            ran = {b.task: b for b in reversed(open_to) if (each := b.by_model.get(model)) and each.rank}
-            if ran.keys() >= set(tasks):
-                members.setdefault(tuple(ran[task] for task in sorted(tasks)), []).append(model)
-        for boards, models in members.items():
-            if scaled := [b for b in boards if b.higher_is_better and b.floor is not None and b.floor < 1]:
-                reading = "; ".join(dict.fromkeys(str(board.reading) for board in boards))
-                scored = ((model, _score(scaled, model)) for model in models)
-                scores = dict(sorted(scored, key=lambda pair: -pair[1].mean))
-                yield Overall(group, reading, [board.task for board in scaled], scores)
+            ran = {board.task: board for board in reversed(boards) if model in board.rows}
+            if ran.keys() >= set(names):
+                runs = {ran[name]: ran[name].by_model[model].run for name in sorted(names)}
+                if not reason_for_no_score(list(runs.values())):
+                    key = tuple((board, has_scale(run)) for board, run in runs.items())
+                    alike.setdefault(key, []).append(model)
+        for key, models in alike.items():
+            own = [board for board, _ in key]
+            scores = dict(zip(models, _scores(_counted(_group_tasks(standings, own, models))), strict=True))
+            ordered = sorted(models, key=lambda model: -scores[model].mean)
+            yield GroupRanking(group, ordered, _group_tasks(standings, own, ordered))
 
 
-def _score(boards: Sequence[Board], model: Model) -> Score:
-    rows = []
-    for board in boards:
-        result, floor = board.by_model[model].result, board.floor or 0
-        worst = result.mean if result.worst is None else result.worst
-        rows.append([(each - floor) / (1 - floor) for each in (result.mean, worst, *result.ci95)])
-    mean, worst = (fmean(row[place] for row in rows) for place in (0, 1))
-    below, above = (math.hypot(*(row[place] - row[0] for row in rows)) / len(rows) for place in (2, 3))
-    return Score(mean, (mean - below, mean + above), worst)
+def _group_tasks(standings: Standings, boards: Sequence[Board], models: Sequence[Model]) -> list[GroupTask]:
+    return [
+        GroupTask(
+            standings.tasks[board.task],
+            [board.by_model[model].run for model in models],
+            board.differences,
+            [board.rows[model] for model in models],
+        )
+        for board in boards
+    ]

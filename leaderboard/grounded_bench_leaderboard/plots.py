@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from grounded_bench import BenchError
-from grounded_bench_leaderboard.boards import Board
+from grounded_bench_leaderboard.boards import Board, Entry
 from grounded_bench_leaderboard.formats import one_line
+from grounded_bench_leaderboard.views import FEW, dot_lanes
 
 UNDATED = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}, ".png": {}}
 ROW_INCHES, SPARE_ROWS = 0.3, 3
@@ -39,25 +40,25 @@ def drawn(boards: Sequence[Board], ending: str) -> bytes:
 
 def _draw(panel: Axes, board: Board) -> None:
     entries = board.shown
-    for row, result in enumerate(each.result for each in entries):
+    for row, entry in enumerate(entries):
+        result, values = entry.result, list(entry.result.by_prompt.values())
         panel.plot(result.ci95, [row] * 2, color="0.82", lw=8, solid_capstyle="butt", label="95% interval")
-        values = list(result.by_prompt.values())
-        panel.plot(values, [row] * len(values), "o", color="#0b62a4", alpha=0.6, ms=4, mew=0, label="prompt")
+        if values:
+            heights, size = [row + 0.3 * lane for lane in dot_lanes(values)], 2 if len(values) > FEW else 4
+            label = result.variant + " (estimated)" * (not entry.run.headline.is_complete)
+            panel.plot(values, heights, "o", color="#0b62a4", alpha=0.6, ms=size, mew=0, label=label)
         panel.plot(result.mean, row, "k|", ms=12, mew=1.5, label="mean")
     for name, value, dashes in (("floor", board.floor, ":"), ("human", board.human, "--")):
         if value is not None:
             panel.axvline(value, color="0.3", ls=dashes, lw=1, label=name)
-    names = [
-        "\n".join(
-            map(
-                one_line, [each.model.label, f"{each.result.method}, {'rank ' * bool(each.rank)}{each.place}"]
-            )
-        )
-        for each in entries
-    ]
-    panel.set_yticks(range(len(entries)), names, fontsize=7)
+    panel.set_yticks(range(len(entries)), list(map(_row_label, entries)), fontsize=7)
     panel.set_ylim(len(entries) - 0.5, -0.5)
     panel.set_title(f"{board.task} ({board.reading})", loc="left", fontsize=10)
     direction = " (lower is better)" * (not board.higher_is_better)
     panel.set_xlabel(board.metric + direction + f"\n({board.caveat})" * bool(board.caveat))
     panel.spines[["top", "right"]].set_visible(False)
+
+
+def _row_label(entry: Entry) -> str:
+    standing = f"{'rank ' * bool(entry.rank)}{entry.rank_text}{', at floor' * entry.at_floor}"
+    return f"{one_line(entry.model.label)}\n{one_line(entry.result.method)}, {standing}"

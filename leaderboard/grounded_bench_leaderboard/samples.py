@@ -1,6 +1,6 @@
 """The sample browser: the items whose outcome depends most on the prompt."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 
 from grounded_bench import Item, Task, first_texts, load_dataset
 from grounded_bench.results import StoredRun
+from grounded_bench_leaderboard.views import FEW
 
 MOST_SHOWN = 60
 _MARKS = {1: "\N{CHECK MARK}", 0: "\N{BALLOT X}"}
@@ -45,8 +46,10 @@ class ItemTexts:
 
 class DividedItems(NamedTuple):
     has_text: bool
-    rows: list[tuple[str, str, str]]
-    """An item's id, its outcome under each prompt, and its text. The most divided come first."""
+    prompts: Sequence[str]
+    """The order of the outcomes. Empty where each row names its own prompts."""
+    rows: list[tuple[str, list[str], str]]
+    """An item's id, its outcomes as lines, and its text. The most divided come first."""
 
 
 def divided_items(run: StoredRun, texts: ItemTexts) -> DividedItems | None:
@@ -57,12 +60,19 @@ def divided_items(run: StoredRun, texts: ItemTexts) -> DividedItems | None:
     divided = np.argsort(-spread, kind="stable")[: np.count_nonzero(spread)]
     shown, has_text = divided[:MOST_SHOWN], texts.knows(run)
     marks: Mapping[float, str] = dict(_MARKS.items()) if table.scale == "share" else {}
-    rows = [
-        (
-            table.items[row],
-            " ".join([marks.get(value) or f"{value:.2f}" for value in values if not np.isnan(value)]),
-            texts.text(run.task, table.items[row]) if has_text else "",
-        )
-        for row, values in zip(shown.tolist(), table.values[shown].tolist(), strict=True)
-    ]
-    return DividedItems(has_text, rows)
+    in_one_order = table.is_complete and len(table.prompts) <= FEW
+    rows = []
+    for row in shown.tolist():
+        met = np.flatnonzero(~np.isnan(table.values[row])).tolist()
+        outcomes = [marks.get(value) or f"{value:.2f}" for value in table.values[row, met].tolist()]
+        names = [table.prompts[column] for column in met]
+        lines = [" ".join(outcomes)] if in_one_order else _by_outcome(outcomes, names)
+        rows.append((table.items[row], lines, texts.text(run.task, table.items[row]) if has_text else ""))
+    return DividedItems(has_text, table.prompts if in_one_order else (), rows)
+
+
+def _by_outcome(outcomes: Sequence[str], prompts: Sequence[str]) -> list[str]:
+    names: dict[str, list[str]] = {}
+    for outcome, prompt in zip(outcomes, prompts, strict=True):
+        names.setdefault(outcome, []).append(prompt)
+    return [f"{outcome} {', '.join(names[outcome])}" for outcome in sorted(names)]

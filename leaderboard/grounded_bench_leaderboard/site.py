@@ -10,8 +10,9 @@ from grounded_bench_leaderboard.cards import card_html
 from grounded_bench_leaderboard.comparing import beside_their_bases
 from grounded_bench_leaderboard.formats import written
 from grounded_bench_leaderboard.models import Model, slug_of
-from grounded_bench_leaderboard.overall import overall_scores
+from grounded_bench_leaderboard.overall import GroupRanking, group_rankings
 from grounded_bench_leaderboard.samples import ItemTexts, divided_items
+from grounded_bench_leaderboard.verdicts import AT_FLOOR, RANKS_AND_VERDICTS
 
 HERE = Path(__file__).parent
 
@@ -20,10 +21,10 @@ def render_site(standings: Standings, texts: ItemTexts) -> dict[str, str]:
     """Each file's content, by its path within the site."""
     templates, summary = _environment(), tables.results_table(standings)
     files = {file.name: file.read_text(encoding="utf-8") for file in sorted((HERE / "static").iterdir())}
-    files["data/leaderboard.csv"], files["data/leaderboard.json"] = (
-        written(summary, "csv"),
-        written(summary, "json"),
-    )
+    rankings = group_rankings(standings)
+    downloads = {"leaderboard": summary} | ({"overall": tables.overall_table(rankings)} if rankings else {})
+    for name, table in downloads.items():
+        files |= {f"data/{name}.{ending}": written(table, ending) for ending in ("csv", "json")}
     files["data/prompts.csv"] = written(tables.prompts_table(standings), "csv")
     boards: dict[str, list[Board]] = {name: [] for name in standings.tasks}
     entries: dict[Model, list[tuple[Board, Entry]]] = {model: [] for model in standings.models}
@@ -36,11 +37,18 @@ def render_site(standings: Standings, texts: ItemTexts) -> dict[str, str]:
         root="",
         standings=standings,
         sections=views.sections(standings),
-        overall=list(overall_scores(standings)),
+        rankings=rankings,
         bases=bases,
         waiting=[standings.tasks[name] for name, found in boards.items() if not found],
     )
     files["method.html"] = templates.get_template("method.html").render(root="")
+    groups: dict[str, list[GroupRanking]] = {}
+    for ranking in rankings:
+        groups.setdefault(ranking.group, []).append(ranking)
+    for name, of_group in groups.items():
+        files[f"groups/{slug_of(name)}.html"] = templates.get_template("group.html").render(
+            root="../", name=name, rankings=of_group
+        )
     cards = {name: task.file.card for name, task in standings.tasks.items() if task.file.card}
     pages = {card.resolve(): f"{slug_of(name)}.html" for name, card in cards.items()}
     for name, found in boards.items():
@@ -58,7 +66,10 @@ def render_site(standings: Standings, texts: ItemTexts) -> dict[str, str]:
             root="../",
             model=model,
             entries=[(board, entry, divided_items(entry.run, texts)) for board, entry in own],
-            bases=[each for each in bases if model in each.models],
+            bases=[comparison for comparison in bases if model in comparison.models],
+            overall=[
+                (ranking, entry) for ranking in rankings for entry in ranking.ranked if entry.model is model
+            ],
         )
     return files
 
@@ -79,7 +90,9 @@ def _environment() -> Environment:
         "size": _size,
         "slug": slug_of,
     }
-    templates.globals |= {"Axis": views.Axis, "heat_map": views.heat_map, "breakdowns": views.breakdowns}
+    helpers = (views.Axis, views.heat_map, views.breakdowns, views.dot_lanes, views.listed_pairs, zip)
+    templates.globals |= {helper.__name__: helper for helper in helpers}
+    templates.globals |= {"AT_FLOOR": AT_FLOOR, "RANKS_AND_VERDICTS": RANKS_AND_VERDICTS, "FEW": views.FEW}
     return templates
 
 

@@ -1,12 +1,16 @@
-"""What goes into the exported tables, and what `compare` prints."""
+"""What goes into the exported tables of results and of overall scores."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import Any
 
+from grounded_bench import BenchError
 from grounded_bench.stats import Interval
-from grounded_bench_leaderboard.boards import Standings
-from grounded_bench_leaderboard.comparing import Comparison
+from grounded_bench_leaderboard.boards import Board, Entry, Standings
 from grounded_bench_leaderboard.formats import Table
+from grounded_bench_leaderboard.overall import GroupEntry, GroupRanking
+from grounded_bench_leaderboard.verdicts import RANKS_AND_VERDICTS
+
+Record = dict[str, Any]
 
 
 def interval(bounds: Interval, sign: str = "") -> str:
@@ -17,87 +21,124 @@ def p_value(value: float) -> str:
     return "< 0.001" if value < 0.001 else f"{value:.3f}"
 
 
+def interval_columns(bounds: Interval) -> Record:
+    return {"ci95_low": bounds[0], "ci95_high": bounds[1]}
+
+
 def results_table(standings: Standings) -> Table:
-    records: list[dict[str, Any]] = []
-    shown: list[dict[str, Any]] = []
+    records: list[Record] = []
+    shown: list[Record] = []
     for board in standings.boards:
-        for entry in board.entries:
-            result, note = entry.result, "; ".join(entry.reasons)
+        for row, entry in enumerate(board.entries):
+            result, reasons = entry.result, "; ".join(entry.reasons)
             names = {"task": result.task, "model": entry.model.label, "method": result.method}
             spread = {"sd": result.sd, "worst": result.worst, "best": result.best}
+            for_programs, for_readers = _verdict_columns(board, row, entry)
             records.append(
                 names
                 | {"board": str(board.reading), "metric": result.metric}
                 | {"higher_is_better": result.higher_is_better}
                 | {"n_items": result.n_items, "n_prompts": result.n_prompts, "mean": result.mean}
-                | dict(zip(("ci95_low", "ci95_high"), result.ci95, strict=True))
+                | interval_columns(result.ci95)
                 | spread
                 | {"floor": result.floor, "human": board.human}
-                | dict(zip(("rank_best", "rank_worst"), entry.rank or (None, None), strict=True))
-                | {"unranked_because": note, "family": entry.model.family}
+                | _rank_columns(entry.rank)
+                | {"unranked_because": reasons, "family": entry.model.family}
                 | {"parameters": entry.model.parameters, "task_version": result.provenance.task_version}
                 | {"created": result.provenance.created, "by_prompt": result.by_prompt}
+                | {"variant": result.variant}
+                | for_programs
             )
-            ranking = " (lower is better)" * (not board.higher_is_better)
             shown.append(
                 names
-                | {"task": result.task + ranking, "items": result.n_items, "prompts": result.n_prompts}
+                | {"task": result.task + " (lower is better)" * (not board.higher_is_better)}
+                | {"items": result.n_items, "prompts": None, "seeds": None}
+                | {f"{result.variant}s": result.n_prompts}
                 | {"mean": result.mean, "95% interval": interval(result.ci95)}
                 | spread
-                | {"rank": entry.place, "note": note or board.caveat}
+                | for_readers
+                | {"note": reasons or board.caveat}
             )
-    return Table(records, shown)
+    return _explained(records, shown)
 
 
 def prompts_table(standings: Standings) -> Table:
-    rows: list[dict[str, Any]] = [
-        {"task": each.result.task, "model": each.model.label, "method": each.result.method}
-        | {"prompt": prompt, "value": value, "unranked_because": "; ".join(each.reasons)}
-        for each in standings.entries
-        for prompt, value in each.result.by_prompt.items()
+    rows: list[Record] = [
+        {"task": entry.result.task, "model": entry.model.label, "method": entry.result.method}
+        | {"prompt": prompt, "value": value, "unranked_because": "; ".join(entry.reasons)}
+        | {"variant": entry.result.variant, "estimated": is_sparse}
+        for entry in standings.entries
+        for is_sparse in [not entry.run.headline.is_complete]
+        for prompt, value in entry.result.by_prompt.items()
     ]
     return Table(rows, rows)
 
 
-def comparison_table(found: Comparison) -> Table:
-    records: list[dict[str, Any]] = []
-    shown: list[dict[str, Any]] = []
-    first, second = (model.label for model in found.models)
-    for each in found.differences:
-        gap, ending = each.estimate, {"verdict": found.verdict(each), "note": "; ".join(each.notes)}
-        records.append(
-            {"task": each.task, "metric": each.metric, "higher_is_better": each.higher_is_better}
-            | {"a": first, "b": second, "method_a": each.methods[0], "method_b": each.methods[1]}
-            | {"n_items": gap.n_items, "n_prompts": gap.n_prompts}
-            | {"mean_a": each.means[0], "mean_b": each.means[1], "difference": gap.mean}
-            | {"ci95_low": gap.ci95[0], "ci95_high": gap.ci95[1], "p_corrected": each.p_value}
-            | {"prompts_a_wins": each.wins[0], "prompts_b_wins": each.wins[1]}
-            | ending
-        )
-        shown.append(
-            {"task": each.task, f"A: {first}": each.means[0], f"B: {second}": each.means[1]}
-            | {"A - B": gap.mean, "95% interval": interval(gap.ci95, "+"), "p (Holm)": p_value(each.p_value)}
-            | {"prompts won": "{} to {} of {}".format(*each.wins, gap.n_prompts)}
-            | ending
-        )
-    for task, why in found.left_out.items():
-        for rows in (records, shown):
-            rows.append(dict.fromkeys(rows[0]) | {"task": task, "verdict": "not compared", "note": why})
-    return Table(records, shown)
+def overall_table(rankings: Sequence[GroupRanking]) -> Table:
+    """A row for each model on each group."""
+    if not rankings:
+        raise BenchError("No model is ranked on every task of a group, so there is no overall score.")
+    domains = list({domain: None for ranking in rankings for domain in ranking.domains})
+    records: list[Record] = []
+    shown: list[Record] = []
+    for ranking in rankings:
+        for row, entry in enumerate(ranking.ranked):
+            names = {"group": ranking.group, "model": entry.model.label, "board": ranking.reading}
+            means = {
+                domain: score.mean if (score := entry.by_domain.get(domain)) else None for domain in domains
+            }
+            for_programs, for_readers = _verdict_columns(ranking, row, entry)
+            records.append(
+                names
+                | {"tasks": ", ".join(ranking.tasks), "mean": entry.score.mean}
+                | interval_columns(entry.score.ci95)
+                | {"worst": entry.worst}
+                | _rank_columns(entry.rank)
+                | for_programs
+                | {f"domain_{domain}": mean for domain, mean in means.items()}
+                | {
+                    "by_domain": {
+                        domain: {
+                            "mean": score.mean,
+                            **interval_columns(score.ci95),
+                            "at_floor": score.at_floor,
+                        }
+                        for domain, score in entry.by_domain.items()
+                    }
+                }
+            )
+            shown.append(
+                names
+                | {"overall": entry.score.mean, "95% interval": interval(entry.score.ci95)}
+                | {f"{domain} score": mean for domain, mean in means.items()}
+                | for_readers
+            )
+    return _explained(records, shown)
 
 
-def comparison_lines(found: Comparison) -> Iterator[str]:
-    yield from (f"{side}: {model.label}" for side, model in zip("AB", found.models, strict=True))
-    for each in found.differences:
-        gap, direction = each.estimate, "" if each.higher_is_better else ", lower is better"
-        yield f"\n{each.task}: {found.verdict(each)}."
-        yield "  {}{}: A {:.3f}, B {:.3f} on {} items".format(
-            each.metric, direction, *each.means, gap.n_items
-        )
-        yield f"  A - B: {gap.mean:+.3f} {interval(gap.ci95, '+')}, corrected p {p_value(each.p_value)}"
-        yield "  prompts won: A {}, B {}, of {}".format(*each.wins, gap.n_prompts)
-        yield f"  read by {' and '.join(dict.fromkeys(each.methods))}"
-        yield from (f"  Note: {note}." for note in each.notes)
-    yield ""
-    yield from (f"Not compared: {task}, since {why}." for task, why in found.left_out.items())
-    yield "The 95% intervals hold for each task alone. The p-values and verdicts allow for all (Holm)."
+def _rank_columns(rank: tuple[int, int] | None) -> Record:
+    return dict(zip(("rank_best", "rank_worst"), rank or (None, None), strict=True))
+
+
+def _verdict_columns(
+    ranking: Board | GroupRanking, row: int, entry: Entry | GroupEntry
+) -> tuple[Record, Record]:
+    """For programs, and for readers."""
+    number, beaten = (row + 1, ranking.verdicts.opponents[row].better_than) if entry.rank else (None, "")
+    return (
+        {
+            "at_floor": entry.at_floor,
+            "row": number,
+            "better_than": beaten,
+            "warnings": " ".join(entry.warnings),
+        },
+        {"rank": entry.rank_text, "at floor": "yes" * entry.at_floor, "#": number, "better than": beaten}
+        | {"warnings": len(entry.warnings) or None},
+    )
+
+
+def _explained(records: list[Record], shown: list[Record]) -> Table:
+    """Row numbers serve only to name who is beaten."""
+    if any(row["better than"] for row in shown):
+        return Table(records, shown, f'"Better than" names rows by their #. {RANKS_AND_VERDICTS}')
+    return Table(records, [row | {"#": None} for row in shown])

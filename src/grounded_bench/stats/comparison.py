@@ -1,115 +1,150 @@
-"""Setting models side by side on one task: which differences are real, and where the variance lies."""
+"""Paired tests between the models of one task, and the ranks that they leave possible."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.spatial.distance import pdist, squareform
 
-from grounded_bench.stats.anova import Codes, TwoWayAnova, codes
-from grounded_bench.stats.intervals import ALPHA, Array, holm
+from grounded_bench.stats.anova import Codes, TwoWayAnova, class_weights
+from grounded_bench.stats.intervals import ALPHA, Array, Means, holm
 from grounded_bench.stats.outcomes import Outcomes
 
+Mask = NDArray[np.bool_]
 
-def paired_tests(models: Sequence[Outcomes]) -> tuple[Array, Array]:
-    """Models x models: the row less the column in the cells that both have, and its p-value, uncorrected.
 
-    All must hold the same items. Models that have the same cells are analysed in one stack.
+class PairedTests(NamedTuple):
+    """Models x models: the row less the column, its 95% interval, and its p-value, uncorrected.
+
+    Two models that cannot be compared have NaN for their difference, and a p-value of 1.
     """
-    differences, p_values = np.zeros((len(models),) * 2), np.ones((len(models),) * 2)
-    span = max(each.span for each in models)
-    stacks: dict[tuple[tuple[str, ...], bytes], list[int]] = {}
-    for index, each in enumerate(models):
-        stacks.setdefault((tuple(each.prompts), np.isnan(each.values).tobytes()), []).append(index)
-    for one, other in combinations_with_replacement(stacks, 2):
-        members = np.array(stacks[one] + (stacks[other] if other != one else []))
-        first, second = np.triu_indices(len(members), 1)
-        if other != one:
-            across = (first < len(stacks[one])) & (second >= len(stacks[one]))
-            first, second = first[across], second[across]
-        if shared := _shared_cells([models[index] for index in members]):
-            gaps = TwoWayAnova(*shared).differences(first, second)
-            a, b = members[first], members[second]
-            differences[a, b], differences[b, a] = gaps.values, -gaps.values
-            p_values[a, b] = p_values[b, a] = gaps.p_values(span)
-    return differences, p_values
+
+    differences: Array
+    lows: Array
+    highs: Array
+    p_values: Array
+
+    def leads(self, higher_is_better: bool) -> Mask:
+        """Where the row is significantly ahead of the column."""
+        ahead = self.differences > 0 if higher_is_better else self.differences < 0
+        return ahead & (self.p_values < ALPHA)
 
 
-def _shared_cells(models: Sequence[Outcomes]) -> tuple[Array, Codes, Codes] | None:
-    """The models' tables in the cells that all have, and the clusters and classes of those rows."""
-    prompts = [name for name in models[0].prompts if all(name in each.prompts for each in models)]
-    tables = np.stack([each.columns(prompts) for each in models])
-    filled = ~np.isnan(tables.sum(axis=0))
-    if not filled.any():
+def shared_cells(models: Sequence[Outcomes]) -> list[Outcomes] | None:
+    """Tables of the same items, each cut down to the cells that all have.
+
+    None if there are no such cells, or if that would take a part of a column of pseudo-values.
+    """
+    names = [set(model.prompts) for model in models]
+    prompts = [name for name in models[0].prompts if all(name in own for own in names)]
+    tables = [model.values if model.prompts == prompts else model.columns(prompts) for model in models]
+    empty = np.stack([np.isnan(table) for table in tables])
+    missing = empty.any(axis=0)
+    is_cut = bool((empty != missing).any())
+    if missing.all() or (is_cut and not models[0].separable):
         return None
-    rows, columns = filled.any(axis=1), filled.any(axis=0)
-    clusters, classes = (codes(each[rows].tolist()) for each in (models[0].clusters, models[0].classes))
-    return np.where(filled, tables, np.nan)[:, rows][:, :, columns], clusters, classes
+    return [
+        replace(
+            model, prompts=prompts, values=np.where(missing, np.nan, table) if is_cut else table
+        ).trimmed()
+        for model, table in zip(models, tables, strict=True)
+    ]
 
 
-def rank_ranges(models: Sequence[Outcomes], higher_is_better: bool) -> list[tuple[int, int]]:
-    """The best and the worst place that each model could hold, by Holm-corrected tests of all pairs."""
-    differences, p_values = paired_tests(models)
-    pairs = np.triu_indices(len(models), 1)
-    real = np.zeros(p_values.shape, dtype=bool)
-    real[pairs] = holm(p_values[pairs]) < ALPHA
-    beats = (real | real.T) & ((differences > 0) == higher_is_better)
-    return list(zip((1 + beats.sum(0)).tolist(), (len(models) - beats.sum(1)).tolist(), strict=True))
+class _Pairs(NamedTuple):
+    """Pairs of models that share the same cells, and their differences in units of each pair's span."""
+
+    first: Codes
+    second: Codes
+    means: Means
+    spans: Array
 
 
-class Stability(NamedTuple):
-    """What would have come of using one prompt, among those that all the models have."""
+class PairedDifferences:
+    """Every model less every other, on the same items, in the cells that both have.
 
-    prompts: int
-    other_order: int
-    """How many prompts reverse at least one pair of models."""
-    other_leader: int
-    reversed_pairs: float
-    """The share of pairs of models that a prompt reverses, on average."""
-    variance: dict[str, float]
-    """Each source's share of the variance of one outcome. Empty with one item, or with empty cells."""
+    A pair's figures are those of `first.minus(second)`, whichever other models are given.
+    """
+
+    def __init__(self, models: Sequence[Outcomes]) -> None:
+        self._is_bounded = models[0].minus(models[0]).scale == "difference"
+        self._pairs = list(self._by_design(models))
+        self.values = np.full((len(models),) * 2, np.nan)
+        for first, second, means, spans in self._pairs:
+            self.values[first, second] = means.values * spans
+            self.values[second, first] = -self.values[first, second]
+
+    def half_widths(self, alpha: ArrayLike = ALPHA) -> Array:
+        """Models x models, with a further axis if there are several levels."""
+        halves = np.full(self.values.shape + np.shape(alpha), np.nan)
+        for first, second, means, spans in self._pairs:
+            halves[first, second] = halves[second, first] = (means.half_width(1, alpha).T * spans).T
+        return halves
+
+    def tests(self) -> PairedTests:
+        p_values, halves = np.ones_like(self.values), self.half_widths()
+        for first, second, means, _ in self._pairs:
+            p_values[first, second] = p_values[second, first] = means.p_values(1)
+        limit = 1 if self._is_bounded else np.inf
+        lows, highs = ((self.values + sign * halves).clip(-limit, limit) for sign in (-1, 1))
+        return PairedTests(self.values, lows, highs, p_values)
+
+    def _by_design(self, models: Sequence[Outcomes]) -> Iterator[_Pairs]:
+        """Models that have the same cells are analysed in one stack."""
+        designs: dict[tuple[tuple[str, ...], bytes], list[int]] = {}
+        for index, model in enumerate(models):
+            designs.setdefault((tuple(model.prompts), np.isnan(model.values).tobytes()), []).append(index)
+        for one, other in combinations_with_replacement(designs, 2):
+            members = np.array(designs[one] + (designs[other] if other != one else []))
+            first, second = np.triu_indices(len(members), 1)
+            if other != one:
+                across = (first < len(designs[one])) & (second >= len(designs[one]))
+                first, second = first[across], second[across]
+            if len(first) and (shared := shared_cells([models[index] for index in members])):
+                yield _Pairs(members[first], members[second], *self._analysed(shared, first, second))
+
+    def _analysed(self, models: Sequence[Outcomes], first: Codes, second: Codes) -> tuple[Means, Array]:
+        tables = np.stack([model.values for model in models])
+        means = TwoWayAnova(tables, models[0].clusters, models[0].classes).differences(first, second)
+        if self._is_bounded:
+            return means, np.ones(len(first))
+        # Without bounds, a pair's span is its own largest difference, so that no third model moves it.
+        spans = squareform(pdist(tables[:, ~np.isnan(tables[0])], "chebyshev"))[first, second]
+        unit = np.where(spans > 1e-12, spans, np.inf)
+        scaled = means._replace(
+            values=means.values / unit,
+            from_items=means.from_items / unit**2,
+            from_prompts=means.from_prompts / unit**2,
+            from_residual=means.from_residual / unit**2,
+        )
+        return scaled, spans
 
 
-def stability(models: Sequence[Outcomes], higher_is_better: bool) -> Stability | None:
-    if len(models) < 2 or not (shared := _shared_cells(models)) or (tables := shared[0]).shape[2] < 2:
-        return None
-    if (by_prompt := TwoWayAnova(*shared).prompt_means()) is None:
-        return None
-    scores = by_prompt.round(9) * (1 if higher_is_better else -1)
-    means = scores.mean(axis=1).round(9)
-    reversals = ((means[:, None] > means)[..., None] & (scores[:, None] < scores)).sum(axis=(0, 1))
-    return Stability(
-        prompts=tables.shape[2],
-        other_order=int((reversals > 0).sum()),
-        other_leader=int((scores[means == means.max()].max(axis=0) < scores.max(axis=0)).sum()),
-        reversed_pairs=float(reversals.mean() / (len(models) * (len(models) - 1) / 2)),
-        variance=variance_shares(tables) if tables.shape[1] > 1 and not np.isnan(tables).any() else {},
+def rank_ranges(wins: Mask, p_values: Array) -> list[tuple[int, int]]:
+    """The best and the worst rank that each model could hold. `wins` says where a row beats a column.
+
+    A model's range is wrong only if one of its own comparisons is, so Holm's correction covers those and no
+    others (Mogstad et al. 2024).
+    """
+    count = len(wins)
+    others = ~np.eye(count, dtype=bool)
+    holds = np.zeros_like(others)
+    holds[others] = (
+        np.concatenate([holm(row[own]) for row, own in zip(p_values, others, strict=True)]) < ALPHA
     )
+    best, worst = 1 + (wins.T & holds).sum(axis=1), count - (wins & holds).sum(axis=1)
+    # Tests on different cells need not be transitive. Two ranges are made to meet unless there is a win.
+    worst = np.maximum(worst, np.where(wins, 0, best).max(axis=1))
+    return list(zip(best.tolist(), worst.tolist(), strict=True))
 
 
-def variance_shares(tables: Array) -> dict[str, float]:
-    """Variance components of a models x items x prompts array, from the expected mean squares."""
-    m, n, k = tables.shape
-    centred = tables - tables.mean()
-    model, item, prompt = (centred.mean(axes, keepdims=True) for axes in [(1, 2), (0, 2), (0, 1)])
-    model_item = centred.mean(2, keepdims=True) - model - item
-    model_prompt = centred.mean(1, keepdims=True) - model - prompt
-    item_prompt = centred.mean(0, keepdims=True) - item - prompt
-    rest = centred - model - item - prompt - model_item - model_prompt - item_prompt
+def prompts_won(difference: Outcomes) -> tuple[int, int]:
+    """Under how many prompts the difference is positive, and negative, on the items that each prompt met.
 
-    def square(effect: Array) -> float:
-        freedom = np.prod([size - 1 for size in effect.shape if size > 1])
-        return float((effect**2).mean() * tables.size / freedom)
-
-    mi, mp, ip, e = map(square, (model_item, model_prompt, item_prompt, rest))
-    components = {
-        "models": (square(model) - mi - mp + e) / (n * k),
-        "prompts": (square(prompt) - mp - ip + e) / (m * n),
-        "items": (square(item) - mi - ip + e) / (m * k),
-        "models x prompts": (mp - e) / n,
-        "models x items": (mi - e) / k,
-        "prompts x items": (ip - e) / m,
-        "the rest": e,
-    }
-    total = sum(max(value, 0) for value in components.values())
-    return {name: max(value, 0) / total for name, value in components.items()} if total > 1e-15 else {}
+    These are counts and not shrunk estimates, which would give every prompt to the leader of a close race.
+    """
+    totals = (class_weights(difference.classes) @ np.nan_to_num(difference.values)).round(6)
+    return int((totals > 0).sum()), int((totals < 0).sum())
