@@ -1,7 +1,32 @@
 """From tables of outcomes to estimates, tests and ranks. Nothing here knows a task, a sample or a file."""
 
-from grounded_bench.stats.comparison import Stability, rank_ranges, stability
+from grounded_bench.stats.comparison import (
+    PairedDifferences,
+    PairedTests,
+    prompts_won,
+    rank_ranges,
+    shared_cells,
+)
 from grounded_bench.stats.intervals import ALPHA, Interval, holm
 from grounded_bench.stats.outcomes import Estimate, Outcomes
+from grounded_bench.stats.overall import Scores, domain_weights, overall_scores, overall_tests
+from grounded_bench.stats.sensitivity import PromptSensitivity, prompt_sensitivity
 
-__all__ = ["ALPHA", "Estimate", "Interval", "Outcomes", "Stability", "holm", "rank_ranges", "stability"]
+__all__ = [
+    "ALPHA",
+    "Estimate",
+    "Interval",
+    "Outcomes",
+    "PairedDifferences",
+    "PairedTests",
+    "PromptSensitivity",
+    "Scores",
+    "domain_weights",
+    "holm",
+    "overall_scores",
+    "overall_tests",
+    "prompt_sensitivity",
+    "prompts_won",
+    "rank_ranges",
+    "shared_cells",
+]
