@@ -1,11 +1,13 @@
 """Parquet files, which can hold gigabytes in a few kilobytes, and so are measured before they are read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
 from grounded_bench.data.records import as_rows
-from grounded_bench.data.rows import Row, WantedColumns, require_few, require_small
+from grounded_bench.data.rows import Row, WantedColumns, WholeRow, column_names, require_few, require_small
 from grounded_bench.errors import BenchError, first_line
 
 VALUE_BYTES = 25
@@ -21,14 +23,35 @@ def read(path: Path, wanted: WantedColumns) -> Iterator[Row]:
         file = parquet.ParquetFile(path)
         names = file.schema_arrow.names
         require_few(path, file.metadata.num_rows)
-        columns = [names[place] for place in wanted.locate(names, str(path)).values()]
+        places = wanted.locate(names, str(path))
+        columns = [names[place] for place in places.values()]
         for size in _sizes_so_far(path, file, columns):
             require_small(path, size)
         batches = map(_widened, file.iter_batches(columns=columns))
         records = (record for batch in batches for record in batch.to_pylist())
-        yield from as_rows(((f"{path}, row {n}", record) for n, record in enumerate(records, 1)), wanted)
+        header, unread = column_names(names, places), _unread_columns(path, file, columns)
+        wholes = (WholeRow(header, cells) for cells in zip(*unread, strict=False))
+        yield from as_rows(
+            ((f"{path}, row {n}", record) for n, record in enumerate(records, 1)), wanted, wholes
+        )
     except pyarrow.ArrowException as error:
         raise BenchError(f"Cannot read {path} as Parquet: {first_line(error)}") from None
+
+
+def _unread_columns(path: Path, file: Any, read: list[str]) -> Iterator[Iterable[str | None]]:
+    """Each column's cells as text. Nones for one that is read anyway, not plain, damaged or too large."""
+    from pyarrow import ArrowException, types
+
+    spent = 0
+    for column in file.schema_arrow:
+        cells: Iterable[str | None] = repeat(None)
+        if not (column.name in read or types.is_nested(column.type) or "binary" in str(column.type)):
+            with suppress(ArrowException, BenchError, OSError, ValueError):
+                for size in islice(_sizes_so_far(path, file, [column.name]), 1, None):
+                    require_small(path, spent + size)
+                texts = file.read([column.name]).column(0).cast("string")
+                cells, spent = texts.fill_null("").to_pylist(), spent + size
+        yield cells
 
 
 def _sizes_so_far(path: Path, file: Any, columns: list[str]) -> Iterator[int]:

@@ -8,7 +8,15 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from grounded_bench.data.rows import Row, WantedColumns, read_text, repeats, require_no_error
+from grounded_bench.data.rows import (
+    Row,
+    WantedColumns,
+    WholeRow,
+    column_names,
+    read_text,
+    repeats,
+    require_no_error,
+)
 from grounded_bench.errors import BenchError
 from grounded_bench.utils import limits
 from grounded_bench.utils.text import stripped
@@ -30,6 +38,7 @@ def read(path: Path, wanted: WantedColumns) -> Iterator[Row]:
         header = [cell.strip() for cell in next(islice(reader, skip, None), [])]
         places = wanted.locate(header, f"{path}, line {max(reader.line_num, 1)}")
         width = max((index + 1 for index, name in enumerate(header) if name), default=0)
+        names = column_names(header, places)
         first_length, end = 0, reader.line_num
         spaced = end > 0 and f"{separator} " in lines[end - 1]  # Then such a space belongs to no cell.
         for raw in reader:
@@ -55,7 +64,9 @@ def read(path: Path, wanted: WantedColumns) -> Iterator[Row]:
             for column, place in places.items():
                 if cells[place].startswith(("#", "Err:")):
                     require_no_error(cells[place], f"{origin}: {column!r}")
-            yield Row({column: cells[place] for column, place in places.items()}, origin)
+            yield Row(
+                {column: cells[place] for column, place in places.items()}, origin, WholeRow(names, cells)
+            )
     except csv.Error as error:
         cause = (
             f"a cell is over the limit of {limits.TEXT_LENGTH:,} characters"

@@ -3,11 +3,11 @@
 import json
 import math
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
-from grounded_bench.data.rows import HEADER_WITHIN, Row, WantedColumns, read_text
+from grounded_bench.data.rows import HEADER_WITHIN, Row, WantedColumns, WholeRow, column_names, read_text
 from grounded_bench.errors import BenchError, unknown
 from grounded_bench.utils.text import stripped
 
@@ -82,17 +82,28 @@ def _parsed(text: str, path: Path, line: int) -> Any:
         raise BenchError(f"{path}, line {line}: nested too deeply.") from None
 
 
-def as_rows(records: Iterable[tuple[str, Any]], wanted: WantedColumns) -> Iterator[Row]:
+def as_rows(
+    records: Iterable[tuple[str, Any]], wanted: WantedColumns, wholes: Iterable[WholeRow] | None = None
+) -> Iterator[Row]:
+    """`wholes` is for a format whose records hold only the wanted columns."""
     names: list[str] | None = None
-    for origin, record in records:
+    for (origin, record), whole in zip(records, wholes or repeat(WholeRow()), strict=False):
         if not isinstance(record, dict):
             raise BenchError(f"{origin}: expected a JSON object.")
         if all(cell in (None, "") for cell in record.values()):
             continue
         if list(record) != names:
             places = wanted.locate(names := list(record), origin)
+            header = column_names(names, places)
         cells = list(record.values())
-        yield Row({name: _as_typed(cells[place], origin, name) for name, place in places.items()}, origin)
+        values = {name: _as_typed(cells[place], origin, name) for name, place in places.items()}
+        yield Row(values, origin, whole if wholes else WholeRow(header, list(map(_plain, cells))))
+
+
+def _plain(value: Any) -> str | None:
+    if isinstance(value, list | dict | bytes):
+        return None
+    return value if isinstance(value, str) else _as_typed(value, "", "")
 
 
 def _as_typed(value: Any, origin: str, column: str) -> Any:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grounded_bench.errors import BenchError, unknown
 from grounded_bench.utils import limits
@@ -19,11 +19,20 @@ _ERROR_VALUE = re.compile(
 )
 
 
+class WholeRow(NamedTuple):
+    """A row's cells in the file's order, unchecked, those that nothing reads too. Results keep them."""
+
+    names: Sequence[str] = ()
+    cells: Sequence[str | None] = ()
+    """None for what is no plain value."""
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     values: Mapping[str, Any]
     origin: str
     """The file and line, for error messages."""
+    whole: WholeRow = field(default=WholeRow(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         for name, cell in self.values.items():
@@ -70,6 +79,12 @@ class WantedColumns:
         wanted, top = {_key(column) for column in self.columns}, enumerate(islice(rows, HEADER_WITHIN))
         found = ((len(wanted & set(map(_key, cells))), index) for index, cells in top if any(cells))
         return max(found, key=lambda scored: scored[0], default=(-1, 0))
+
+
+def column_names(header: Sequence[str], places: Mapping[str, int]) -> list[str]:
+    """The header, with each column that is read under the name by which it is read."""
+    read = {place: name for name, place in places.items()}
+    return [read.get(place, name) for place, name in enumerate(header)]
 
 
 def _key(name: str) -> str:

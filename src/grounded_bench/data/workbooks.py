@@ -11,7 +11,15 @@ from typing import Any
 from xml.parsers.expat import ExpatError
 
 from grounded_bench.data.merged import Range, merged_ranges, with_covers
-from grounded_bench.data.rows import Row, WantedColumns, repeats, require_no_error, require_small
+from grounded_bench.data.rows import (
+    Row,
+    WantedColumns,
+    WholeRow,
+    column_names,
+    repeats,
+    require_no_error,
+    require_small,
+)
 from grounded_bench.errors import BenchError, first_line, unknown
 from grounded_bench.utils import limits
 from grounded_bench.utils.text import nfc, stripped
@@ -78,7 +86,10 @@ def _rows(place: str, values: Any, formulas: Any, wanted: WantedColumns) -> Iter
     header = next(islice(_headers(values, ranges), top - 1, None), [])
     columns = wanted.locate(header, f"{place}, row {top}")
     both = (list(zip(*pair, strict=True)) for pair in zip(_cells(values), _cells(formulas), strict=True))
-    for number, (cells, covers) in enumerate(with_covers(both, ranges, columns.values()), 1):
+    names = column_names(header, columns)
+    named = [at for at, name in enumerate(names) if name]
+    for number, (cells, all_covers) in enumerate(with_covers(both, ranges, named), 1):
+        covers = {at: all_covers[at] for at in columns.values() if at in all_covers}
         texts, origin = _texts(cell for cell, _ in cells), f"{place}, row {number}"
         if number > max(limits.ROWS, LAST_ROW):
             raise BenchError(f"{place} is over the limit of {limits.ROWS:,} rows.")
@@ -92,12 +103,20 @@ def _rows(place: str, values: Any, formulas: Any, wanted: WantedColumns) -> Iter
             raise BenchError(
                 f"{origin}: one cell is merged across the columns, like a heading. Delete the row."
             )
+        seen = dict(enumerate(cells)) | {at: pair for at, (_, pair) in all_covers.items()}
         found = {}
         for name, at in columns.items():
-            pair = covers[at][1] if at in covers else cells[at] if at < len(cells) else None
-            found[name] = _as_typed(pair[0], pair[1], f"{origin}: {name!r}") if pair else ""
+            found[name] = _as_typed(pair[0], pair[1], f"{origin}: {name!r}") if (pair := seen.get(at)) else ""
         if any(texts):
-            yield Row(found, origin)
+            yield Row(found, origin, WholeRow(names, [_as_stored(seen.get(at)) for at in range(len(names))]))
+
+
+def _as_stored(pair: Any) -> str:
+    """A cell that nothing reads is no error, whatever it holds."""
+    try:
+        return _as_typed(pair[0], pair[1], "") if pair else ""
+    except (BenchError, TypeError, ValueError, OverflowError, LookupError):
+        return _texts(pair[:1])[0]
 
 
 def _as_typed(cell: Any, written: Any, where: str) -> str:

@@ -2,13 +2,13 @@
 
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from grounded_bench import registry
-from grounded_bench.data.rows import Row, UnknownColumn
+from grounded_bench.data.rows import Row, UnknownColumn, WholeRow
 from grounded_bench.data.tables import read_table
 from grounded_bench.errors import BenchError, blamed_on, each_checked, unknown
 from grounded_bench.requests import MARKERS
@@ -32,6 +32,7 @@ class Item:
     """The class that `--limit` balances."""
     covered: tuple[tuple[str, Any], ...] = ()
     """The cells that fields of the same name have replaced in `values`."""
+    whole: WholeRow = field(default=WholeRow(), compare=False, repr=False)
 
 
 def read_items(task: Task, files: Sequence[Path]) -> list[Item]:
@@ -151,6 +152,7 @@ def _item(task: Task, row: Row, number: int) -> Item:
         tags={column: str(values[column]) for column in spec.tag_columns},
         label=(str(values[spec.classes]),) if spec.classes else golds,
         covered=covered,
+        whole=row.whole,
     )
 
 
