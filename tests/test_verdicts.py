@@ -16,7 +16,7 @@ from scipy.stats import t
 from grounded_bench.cli import main
 from grounded_bench.results import read_run
 from grounded_bench.stats import PairedTests
-from grounded_bench_leaderboard.verdicts import RANKS_AND_VERDICTS, Verdicts, is_at_floor
+from grounded_bench_leaderboard.verdicts import RANKS_AND_VERDICTS, Verdicts
 
 GROUP = {"one": "near", "two": "near", "three": "far"}
 """Tasks, and their domains."""
@@ -97,15 +97,6 @@ def test_a_model_at_the_floor_stays_ranked_and_wins_nothing(contender):
     ]
     [row] = rows_of("compare", "results/knower", "results/guesser")
     assert (row["verdict"], row["note"]) == ("knower is better", "guesser is not clearly above the floor")
-
-
-def test_where_lower_is_better_a_score_must_lie_below_the_floor():
-    assert [is_at_floor((0.2, 0.4), floor, False) for floor in (0.1, 0.3, 0.5, None)] == [
-        True,
-        True,
-        False,
-        False,
-    ]
 
 
 def test_a_verdict_carries_the_warnings_of_both_runs(contender):

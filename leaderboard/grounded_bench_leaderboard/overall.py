@@ -20,7 +20,7 @@ from grounded_bench.stats import (
 from grounded_bench_leaderboard.boards import Board, Standings
 from grounded_bench_leaderboard.comparability import Reading
 from grounded_bench_leaderboard.models import Model
-from grounded_bench_leaderboard.verdicts import Verdicts, is_at_floor, rank_text
+from grounded_bench_leaderboard.verdicts import Verdicts, rank_text
 
 
 class GroupTask(NamedTuple):
@@ -44,7 +44,7 @@ class Score(NamedTuple):
 
     @property
     def at_floor(self) -> bool:
-        return is_at_floor(self.ci95, 0)
+        return self.ci95[0] <= 0
 
 
 @dataclass(frozen=True)

@@ -18,16 +18,9 @@ RANKS_AND_VERDICTS = (
 )
 
 
-def is_at_floor(ci95: Interval, floor: float | None, higher_is_better: bool | None = True) -> bool:
-    """Whether a score's interval fails to lie wholly on the better side of its floor."""
-    if floor is None or higher_is_better is None:
-        return False
-    return ci95[0] <= floor if higher_is_better else ci95[1] >= floor
-
-
-def result_at_floor(result: Result) -> bool:
-    """By the run's own floor, so that the mark depends on no other run."""
-    return is_at_floor(result.ci95, result.floor, result.higher_is_better)
+def is_at_floor(result: Result) -> bool:
+    """By the run's own interval and floor, so that the mark depends on no other run."""
+    return result.clears_floor is False
 
 
 @dataclass(frozen=True)
