@@ -1,7 +1,7 @@
 include: ../_colors.yaml
 name: colors_fresh
-version: 1
-description: The Memory Colors templates on new, model-written objects.
+version: 2
+description: The Memory Colors prompts on new, model-written objects.
 groups: [starter, all]
 redistributable: true
 source: this project; model-written and model-labelled

@@ -1,7 +1,8 @@
 include: ../_kauf.yaml
 name: dtfit
 version: 1
-groups: [core, events, all]
+groups: [core, text, events, all]
+domain: events
 description: Events with a typical against an atypical patient. 395 published pairs.
 citation: >-
   Kauf et al. (2023). Event Knowledge in Large Language Models: The Gap Between the Impossible and the

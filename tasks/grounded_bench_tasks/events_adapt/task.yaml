@@ -1,7 +1,8 @@
 include: ../_kauf.yaml
 name: events_adapt
 version: 1
-groups: [core, events, all]
+groups: [core, text, events, all]
+domain: events
 description: Plausible events against impossible or unlikely role reversals, in both voices.
 citation: >-
   Kauf et al. (2023). Event Knowledge in Large Language Models: The Gap Between the Impossible and the

@@ -1,7 +1,8 @@
 include: ../_colors.yaml
 name: memory_colors
-version: 1
-groups: [core, all]
+version: 2
+groups: [core, text, all]
+domain: colours
 description: The typical colour of 109 well-known objects.
 source: https://github.com/lovhag/measure-visual-commonsense-knowledge
 licence: none stated
@@ -15,6 +16,8 @@ data:
 metrics:
   accuracy:
     description: the share of objects whose colour is the likeliest of the 11
+  published:
+    description: accuracy on the 13 published templates
     published:
       released with the data: {bert-base-uncased: 0.252}
   balanced_accuracy:

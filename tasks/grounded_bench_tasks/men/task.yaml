@@ -1,6 +1,6 @@
 include: ../_similarity.yaml
 name: men
-version: 1
+version: 2
 description: How related are two words? 3,000 pairs.
 source: a third-party copy at https://github.com/mrmechko/simcross
 licence: CC BY 2.0

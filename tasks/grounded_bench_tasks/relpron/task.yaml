@@ -1,6 +1,6 @@
 include: ../_similarity.yaml
 name: relpron
-version: 1
+version: 2
 description: Which relative clauses describe a term? 73 terms, each ranking 569 clauses.
 source: a third-party copy at https://github.com/aaronlolo326/TCSfromDMRS
 licence: none stated

@@ -1,6 +1,6 @@
 include: ../_captions.yaml
 name: spatial_scenes
-version: 1
+version: 2
 description: Is a spatial caption true of a synthetic drawing?
 groups: [starter_vision, all]
 redistributable: true

@@ -1,6 +1,6 @@
 include: ../_captions.yaml
 name: vsr
-version: 1
+version: 2
 groups: [core, all]
 description: Is a spatial caption true of a photograph? 2,195 published items.
 source: https://github.com/cambridgeltl/visual-spatial-reasoning
