@@ -1,6 +1,6 @@
 include: ../_implica.yaml
 name: implica
-version: 1
+version: 2
 groups: [core, all]
 description: Does one event cause another, and does it precede it? 600 published pairs.
 source: https://github.com/Unipisa/explica

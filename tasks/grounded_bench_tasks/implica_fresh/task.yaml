@@ -1,6 +1,6 @@
 include: ../_implica.yaml
 name: implica_fresh
-version: 1
+version: 2
 description: ImpliCA's questions on new, model-written pairs.
 groups: [starter, all]
 redistributable: true

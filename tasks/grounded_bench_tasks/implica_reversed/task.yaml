@@ -1,6 +1,6 @@
 include: ../implica/task.yaml
 name: implica_reversed
-version: 1
+version: 2
 groups: [all]
 description: The ImpliCA pairs in both orders, as a control for direction.
 conditions:
