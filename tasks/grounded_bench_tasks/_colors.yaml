@@ -4,7 +4,7 @@ choices: [black, blue, brown, green, grey, orange, pink, purple, red, white, yel
 gold: "{{ label }}"
 fields:
   thing: "{{ (descriptor ~ ' ' ~ item) | trim }}"
-prompts_per_item: 8
+prompts_per_item: 30  # So that each prompt meets about 50 of the few objects.
 published_prompts:
   [qa, qa_sep, qa_colour, what, what_sep, what_colour, color_is, usual_color_is, usually_has, what_usual,
    what_usual_sep, what_typical, what_typical_sep]

@@ -7,5 +7,6 @@ redistributable: true
 source: this project; model-written and model-labelled
 licence: the same as grounded-bench
 data: items.csv
+prompts_per_item: 16  # So that each prompt meets about 50 of the few pairs.
 cluster: topic
 slices: relation

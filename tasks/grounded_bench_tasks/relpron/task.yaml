@@ -10,6 +10,7 @@ data:
     url: https://raw.githubusercontent.com/aaronlolo326/TCSfromDMRS/3a63b75c9ca4a06811e34b0234b33d3189aa0641/eval_data_sets/RELPRON/relpron.test
     sha256: 3a336fb039593371fa7ead73ebdc3e42614f39b6dfa7aa162a0ad0ede6a0aed8
 kind: ranking
+prompts_per_item: all  # Every carrier embeds all the clauses, however few terms it meets.
 loader: relpron
 cluster: head
 tags: []
