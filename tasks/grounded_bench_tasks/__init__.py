@@ -25,9 +25,11 @@ LOADERS = {
 }
 KINDS = {
     "coherence": "coherence.cycles:CoherenceKind",
+    "connective_pmi": "implica_direct.kind:ConnectivePmiKind",
     "novel_nouns": "novel_words:NovelNounsKind",
     "novel_verb": "novel_words:NovelVerbKind",
 }
+METRICS = {"connective_parts": "implica_direct.parts:CONNECTIVE_PARTS"}
 
 
 @hookimpl
@@ -44,4 +46,10 @@ def register_loaders(register: Callable[[str, str], None]) -> None:
 @hookimpl
 def register_kinds(register: Callable[[str, str], None]) -> None:
     for name, place in KINDS.items():
+        register(name, f"{__name__}.{place}")
+
+
+@hookimpl
+def register_metrics(register: Callable[[str, str], None]) -> None:
+    for name, place in METRICS.items():
         register(name, f"{__name__}.{place}")

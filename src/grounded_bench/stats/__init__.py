@@ -10,6 +10,7 @@ from grounded_bench.stats.comparison import (
 from grounded_bench.stats.intervals import ALPHA, Interval, holm
 from grounded_bench.stats.outcomes import Estimate, Outcomes
 from grounded_bench.stats.overall import Scores, domain_weights, overall_scores, overall_tests
+from grounded_bench.stats.pseudovalues import auroc_values
 from grounded_bench.stats.sensitivity import PromptSensitivity, prompt_sensitivity
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "PairedTests",
     "PromptSensitivity",
     "Scores",
+    "auroc_values",
     "domain_weights",
     "holm",
     "overall_scores",

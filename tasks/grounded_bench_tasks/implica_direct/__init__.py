@@ -1,0 +1,1 @@
+"""ImpliCA's pairs, read from the probability of one sentence after the other."""
