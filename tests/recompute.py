@@ -211,7 +211,7 @@ METRICS["mean_error"] = mean_value
 # Estimates
 
 
-def variances(table):
+def variances(table, blocks=None):
     """The mean; its variance from items, from prompts and from the residual; and the sizes."""
     items, clusters, classes, prompts, values = (list(column) for column in zip(*table, strict=True))
     clusters = clusters if len(set(clusters)) > 1 else items
@@ -230,7 +230,7 @@ def variances(table):
     def less_mean_of(groups, x):
         return x - groups @ ((groups.T * w) @ x / (w @ groups if x.ndim == 1 else (w @ groups)[:, None]))
 
-    item, effects = dummies(items), dummies(strata, prompts)
+    item, effects = dummies(items), dummies(strata, prompts, [blocks and blocks[item] for item in items])
     design, root = less_mean_of(item, effects), np.sqrt(w)
     fit, _, rank, _ = np.linalg.lstsq(design * root[:, None], less_mean_of(item, y) * root, rcond=1e-6)
     rank *= np.abs(design).max() > 1e-9
@@ -296,7 +296,7 @@ def precision(table, scale, floor):
     }
 
 
-def prompt_means(table):
+def prompt_means(table, blocks):
     """Plain means in a whole table. In a sparse one, effects that are fitted, shrunk and stretched."""
     columns, rows = by(table, lambda cell: cell[3]), by(table, lambda cell: cell[0])
     if len(table) == len(columns) * len(rows):
@@ -304,7 +304,10 @@ def prompt_means(table):
     names, classes, clusters = list(columns), by(table, lambda cell: cell[2]), {cell[1] for cell in table}
     sizes = {label: len({cell[0] for cell in own}) for label, own in classes.items()}
     strata = classes.values() if min(sizes.values()) > 1 and len(clusters) > len(sizes) else [table]
-    k, (centre, _, _, residual, *_) = len(names), variances(table)
+    if not blocks or len(table) / len(names) < 2 * len({blocks.get(item) for item in rows}):
+        blocks = None
+    strata = [part for own in strata for part in by(own, lambda cell: blocks and blocks[cell[0]]).values()]
+    k, (centre, _, _, residual, *_) = len(names), variances(table, blocks)
     effects, noise, fitted, squared_weights = np.zeros(k), np.zeros(k), 0, 0
     for own in strata:
         w = np.array([1 / len(sizes) / sizes[cell[2]] / len(rows[cell[0]]) for cell in own])
@@ -327,9 +330,10 @@ def prompt_means(table):
     )
 
 
-def estimate(table, scale, floor):
+def estimate(table, scale, floor, labels):
     limits = BOUNDS.get(scale, (-1, 1) if scale == "difference" else (-math.inf, math.inf))
-    by_prompt = {name: float(np.clip(value, *limits)) for name, value in prompt_means(table).items()}
+    blocks = None if scale in ("area", "correlation") else labels
+    by_prompt = {name: float(np.clip(value, *limits)) for name, value in prompt_means(table, blocks).items()}
     items = by(table, lambda cell: cell[0]).values()
     return {
         "n_items": len(items),
@@ -387,7 +391,7 @@ def under_rule(lines, rule, kind_rule):
 # The whole result
 
 
-def figures(lines, metrics, slices, lowest_mass, bank=None, kind_rule="sum"):
+def figures(lines, metrics, slices, lowest_mass, bank=None, kind_rule="sum", labels=None):
     """`metrics` and `slices` are as in the task file. `lowest_mass` is None where no answers are offered."""
     conditions = list(by(lines, lambda line: line["condition"]))
     main = "default" if "default" in conditions else "blind"
@@ -430,17 +434,17 @@ def figures(lines, metrics, slices, lowest_mass, bank=None, kind_rule="sum"):
         }
         tables = {next(iter(metrics)): None, "calibrated": min(met) >= 20 and measured(calibrated)} | tables
     result = {
-        "metrics": {name: estimate(*table) for name, table in tables.items() if table},
+        "metrics": {name: estimate(*table, labels) for name, table in tables.items() if table},
         "undefined": [name for name, table in tables.items() if not table],
         "slices": {
             tag: {
-                value: estimate(*table)
+                value: estimate(*table, labels)
                 for value in {line["tags"][tag] for line in lines}
                 if (table := measured(headline, (tag, value)))
             }
             for tag in slices
         },
-        "conditions": {name: estimate(*measured(headline, condition=name)) for name in conditions},
+        "conditions": {name: estimate(*measured(headline, condition=name), labels) for name in conditions},
         "gains": {},
         "precision": precision(*measured(headline)),
         "prompts_per_item": max(Counter(cell[0] for cell in measured(headline)[0]).values()),
@@ -449,8 +453,10 @@ def figures(lines, metrics, slices, lowest_mass, bank=None, kind_rule="sum"):
         if other != main and metric.get("gain", metric is headline and other in CONTROLS):
             (ours, scale, _), theirs = (measured(metric, condition=each) for each in (main, other))
             gaps = [(*a[:4], a[4] - b[4]) for a, b in zip(ours, theirs[0], strict=True)]
-            gain = estimate(gaps, "difference" if scale in ("share", "area") else "real", None)
-            result["gains"].setdefault(name, {})[other] = gain | {"control_mean": estimate(*theirs)["mean"]}
+            gain = estimate(gaps, "difference" if scale in ("share", "area") else "real", None, labels)
+            result["gains"].setdefault(name, {})[other] = gain | {
+                "control_mean": estimate(*theirs, labels)["mean"]
+            }
     return next(iter(result["metrics"].values())) | result | diagnostics(lines, main, lowest_mass, bank)
 
 

@@ -115,8 +115,8 @@ def items_of(name, data_dir=Path()):
     return load_dataset(Task(Catalog().tasks[name]), data_dir).items
 
 
-def trials_of(task, sees=False, as_questions=False):
+def trials_of(task, sees=False, as_questions=False, prompts=None):
     """`task` is a name or a task's folder."""
     name, folders = (task.name, [task]) if isinstance(task, Path) else (task, [])
-    plan = Plan(RunConfig([name], Path(), folders))
+    plan = Plan(RunConfig([name], Path(), folders, prompts))
     return plan.task_run(plan.tasks[0], sees, as_questions).trials

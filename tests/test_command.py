@@ -47,7 +47,7 @@ def test_the_command_and_python_give_the_same_result(tiny_gpt2):
     headline = next(line for line in done.stdout.splitlines() if line.startswith(" both_right "))
     low, high = saved["ci95"]
     assert headline.split()[2:4] == [f"{saved['mean']:.3f}", f"[{low:.3f},{high:.3f}]"]
-    assert "96/96 requests" in done.stderr
+    assert "204/204 requests" in done.stderr
 
 
 @pytest.mark.parametrize("words", [["list"], ["--help"], ["show", "starter"]])
@@ -66,7 +66,7 @@ def test_show_renders_every_prompt_with_source_licence_and_citation(published, c
     assert all(
         part in shown for part in ("https://github.com/", "Licence:", "Norlund", "? [SEP] A: It is ___.")
     )
-    assert shown.count("___") == 13
+    assert shown.count("___") == 13 + 64
     assert "{{" not in shown
 
 

@@ -14,7 +14,7 @@ NUMBERS = [number for number in range(1, 41) if number not in (22, 27)]
 
 def oracle(scripted, name):
     """Make the backend right whenever it has an item's own picture, and say Yes otherwise."""
-    trials = trials_of(name, sees=True)
+    trials = trials_of(name, sees=True, prompts=["form", "shows"])
     truth = {trial.asked.requests[0]: trial.asked.gold for trial in trials if trial.condition == "default"}
     scripted.score = lambda text, option: -1.0 - (option != truth.get(scripted.current, "Yes"))
 

@@ -6,11 +6,12 @@ import math
 import random
 import re
 import unicodedata
+from pathlib import Path
 
 import pytest
 
 import recompute
-from grounded_bench import Choice, Cloze, Generate, Infill, Response, Sentence, Similarity
+from grounded_bench import Choice, Cloze, Generate, Infill, Response, Sentence, Similarity, load_dataset
 from grounded_bench.requests import token_prefixes
 from grounded_bench.tasks.catalog import Catalog
 from grounded_bench.tasks.task import Task
@@ -68,7 +69,7 @@ BUILT_IN = {
     "coherence": {"limit": 30},
     "implica_reversed": {"limit": 24},
     "events_adapt": {"limit": 150},
-    "relpron": {"limit": 20},
+    "relpron": {"limit": 20, "prompts": "bare,topic,index"},
     "novel_nouns": {"limit": 60},
 }
 
@@ -159,12 +160,13 @@ def check(capsys, task, **options):
     name, folders = (task, []) if isinstance(task, str) else (task.name, [task])
     found = Task(Catalog(folders).tasks[name])
     metrics = {key: metric.model_dump(exclude_defaults=True) for key, metric in found.metrics.items()}
-    for options in (metric.get("options", {}) for metric in metrics.values()):
-        options |= {key: value == "true" for key, value in options.items() if value in ("true", "false")}
+    for own in (metric.get("options", {}) for metric in metrics.values()):
+        own |= {key: value == "true" for key, value in own.items() if value in ("true", "false")}
     bank = [name for name in found.variants if name not in found.spec.published_prompts]
     bank = bank if found.spec.prompts_per_item and not result["provenance"]["named_prompts"] else None
+    labels = {item.id: item.label for item in load_dataset(found, options.get("data_dir") or Path()).items}
     expected = recompute.figures(
-        lines, metrics, found.spec.slices, found.kind.low_mass, bank, found.kind.rule
+        lines, metrics, found.spec.slices, found.kind.low_mass, bank, found.kind.rule, labels
     )
     assert leaves(result) == pytest.approx(leaves(expected), abs=1e-6)
     check_lines(lines, per_token=found.spec.kind == "sentence_choice")
@@ -311,7 +313,7 @@ def test_every_figure_under_each_rule(varied, own_task, capsys, kind):
 
 def test_every_figure_where_some_responses_have_no_scores(varied, capsys):
     varied.failing = 0.05
-    assert "cause_auroc" in check(capsys, "implica_fresh", limit=45)["metrics"]
+    assert "cause_auroc" in check(capsys, "implica_fresh", limit=45, prompts="original,form,quiz")["metrics"]
 
 
 def test_every_figure_of_a_blind_run_and_of_one_prompt(varied, capsys):

@@ -1,6 +1,7 @@
 """Each item meets a part of the bank: which part, and what becomes of the figures."""
 
 import random
+import re
 from collections import Counter
 from pathlib import Path
 
@@ -185,3 +186,17 @@ def test_the_spread_over_prompts_is_that_of_the_whole_table():
     for spread in (np.std, np.ptp):
         assert np.median(spread(corrected, axis=1) / spread(whole, axis=1)) == pytest.approx(1, abs=0.08)
         assert np.median(spread(plain, axis=1) / spread(whole, axis=1)) > 1.5
+
+
+def test_a_liking_for_one_answer_does_not_pass_for_noise(bank_task, scripted):
+    """Each prompt gives one answer to everything, and some know a little besides."""
+
+    def score(text, option):
+        claim, prompt = map(int, re.findall(r"\d+", text))
+        knows = prompt % 3 == 0 and random.Random(text).random() < 0.2
+        return -1.0 - (option != ["Yes", "No"][claim % 2 if knows else prompt % 2])
+
+    scripted.score = score
+    task = bank_task([f"Claim {n}.,{['Yes', 'No'][n % 2]},t\n" for n in range(192)])
+    sparse, whole = (run(task, "scripted", prompts_per_item=count)[0]["sd"] for count in (4, "all"))
+    assert sparse == pytest.approx(whole, rel=0.3)

@@ -17,6 +17,11 @@ def always(word):
     return lambda text, option: -0.1 if option == word else -3.0
 
 
+def meaning(scripted, word):
+    """Yes or No, whatever words the prompt in hand offers for them."""
+    return ["Yes", "No"][scripted.current.answers.index(word)]
+
+
 @pytest.mark.parametrize(("word", "mean"), [("Yes", 1), ("No", 0)])
 def test_extreme_scores_have_open_intervals_and_one_prompt_has_no_sd(make_task, scripted, word, mean):
     scripted.score = always(word)
@@ -72,7 +77,7 @@ def test_the_order_of_the_choices_changes_nothing_on_a_real_model(make_task, tin
 
 @pytest.mark.parametrize("word", ["Yes", "No"])
 def test_a_constant_answer_gets_the_floor_of_a_third_and_a_warning(scripted, word):
-    scripted.score = always(word)
+    scripted.score = lambda text, option: always(word)(text, meaning(scripted, option))
     result, _ = run("implica_fresh", "scripted")
     assert [result["mean"], result["floor"], result["prompt_agreement"]] == pytest.approx([1 / 3, 1 / 3, 1])
     assert result["metrics"]["cause_yes_rate"]["mean"] == (word == "Yes")
@@ -83,7 +88,9 @@ def test_a_constant_answer_gets_the_floor_of_a_third_and_a_warning(scripted, wor
 def test_mere_relatedness_gets_two_thirds(scripted, tmp_path):
     trials = trials_of("implica_fresh")
     related = {t.asked.requests[0].text for t in trials if t.item.tags["relation"] != "unrelated"}
-    scripted.score = lambda text, option: always("Yes" if text in related else "No")(text, option)
+    scripted.score = lambda text, option: always("Yes" if text in related else "No")(
+        text, meaning(scripted, option)
+    )
     result, _ = run("implica_fresh", "scripted")
     assert result["mean"] == pytest.approx(2 / 3)
     assert {k: v["mean"] for k, v in result["slices"]["relation"].items()} == {
@@ -103,7 +110,7 @@ def test_mere_relatedness_gets_two_thirds(scripted, tmp_path):
 def test_auroc_matches_scipy(scripted):
     score = scripted.score
     scripted.score = lambda text, option: round(score(text, option) * 2) / 2
-    result, samples = run("implica_fresh", "scripted", limit=60)
+    result, samples = run("implica_fresh", "scripted", limit=60, prompts="original,form,quiz")
     for prompt, value in result["metrics"]["cause_auroc"]["by_prompt"].items():
         lines = [s for s in samples if (s["prompt"], s["question"]) == (prompt, "cause")]
         yes, no = (

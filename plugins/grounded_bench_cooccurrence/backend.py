@@ -40,6 +40,11 @@ class CooccurrenceBackend(Backend):
     def arguments(self) -> dict[str, Any]:
         return {"corpus": self._corpus.name}
 
+    def refusal(self, request: Request) -> str | None:
+        if isinstance(request, Cloze) and len(request.answers) == 1:
+            return "word statistics only weigh options against each other, and give no probability of a text."
+        return None
+
     def for_task(self, requests: Sequence[Request]) -> Backend:
         """Every task's words are known before the first response, so one pass serves the whole run."""
         texts = {text for request in requests for text in (_context(request), *_options(request))}

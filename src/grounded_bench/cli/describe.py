@@ -71,9 +71,13 @@ def describe(file: TaskFile, data_dir: Path) -> Iterator[str]:
             continue
         shown |= {(variant.name, trial.condition, text) for text in texts}
         if task.kind.named_options:
-            texts.append(f"=> {' / '.join(variant.answer_words or asked.options)} (gold: {asked.gold})")
+            words = variant.answer_words or asked.options
+            gold = "" if asked.gold is None else f" (gold: {words[asked.options.index(asked.gold)]})"
+            texts.append(f"=> {' / '.join(words)}{gold}")
         elif asked.options == (asked.gold,):
             texts.append(f"=> (gold: {asked.gold})")
+        elif answers := {a: None for request in asked.requests for a in getattr(request, "answers", ())}:
+            texts.append(f"=> {' / '.join(answers)}")
         heading = _heading(variant.name, trial.question, trial.condition if spec.conditions else None)
         yield heading + _indented("\n".join(texts))
 

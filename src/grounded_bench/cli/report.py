@@ -192,4 +192,5 @@ def _notes(result: Result) -> Iterator[str]:
         yield f"Counted once, being the same text for this model: {pairs}."
     for name, figure in result.metrics.items():
         for source, figures in figure.published.items():
-            yield f"Published {name} ({source}): {', '.join(f'{m} {v:g}' for m, v in figures.items())}"
+            values = ", ".join(f"{model} {value:g}" for model, value in figures.items())
+            yield f"Published figures for the row {name!r} ({source}): {values}"

@@ -74,7 +74,7 @@ def diagnose(
 
 def too_few_items(scheme: Scheme, headline: Outcomes, samples: Sequence[Sample]) -> Iterator[str]:
     """About the figures that are given although each prompt met too few items for them."""
-    if ranks_too_few(headline):
+    if headline.scale == "correlation" and ranks_too_few(headline):
         yield (
             f"Each prompt ranked only about {headline.items_per_prompt:.0f} items, and a rank correlation "
             "of so few runs low. Use more items, or --prompts_per_item all."

@@ -11,6 +11,7 @@ from grounded_bench import registry
 from grounded_bench.errors import BenchError, blamed_on, unknown
 from grounded_bench.grading.rules import PMI, RULES, ranked_by
 from grounded_bench.grading.samples import OWN_FIELDS, Sample, number_in, tag_name
+from grounded_bench.stats.anova import codes
 from grounded_bench.stats.outcomes import Outcomes
 from grounded_bench.tasks.conditions import values_by_condition
 from grounded_bench.tasks.items import Item
@@ -34,6 +35,7 @@ class Measure:
     ) -> None:
         """`prompts` are those that count unless the metric's `where` names others. None stands for all."""
         self.name, self.spec, self._task = name, spec, task
+        self._labels = {item.id: item.label for item in items} if task.spec.prompts_per_item else {}
         self.is_automatic = name not in task.metrics
         with blamed_on(self.origin):
             self.metric = registry.metric(self.spec.use)
@@ -80,6 +82,8 @@ class Measure:
         if not found.is_complete:  # Its columns are in the order in which items happened to meet them.
             order = {name: place for place, name in enumerate(self._task.variants)}
             found = found.under(sorted(found.prompts, key=order.__getitem__))
+            if found.separable and (blocks := codes(map(self._labels.get, found.items))).any():
+                found = replace(found, blocks=blocks)
         if self.spec.floor is not None:
             return replace(found, floor=self.spec.floor)
         return (

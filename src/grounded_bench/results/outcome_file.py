@@ -26,6 +26,7 @@ class _Table(BaseModel):
     clusters: list[int] | None = None
     """None where each item is its own."""
     classes: list[int] | None = None
+    blocks: list[int] | None = None
     values: dict[str, _Column] = Field(min_length=1)
     """By prompt. A column of noughts and ones is a string of those digits, with a dot for an empty cell.
     Any other is a list, or with empty cells a mapping from each filled row to its value."""
@@ -39,17 +40,18 @@ class OutcomeFile(BaseModel):
     def of(cls, figures: Mapping[FigureKey, Outcomes]) -> Self:
         places: dict[str, int] = {}
         tables: dict[str, _Table] = {}
-        for key, each in figures.items():
-            rows = [places.setdefault(item, len(places)) for item in each.items]
+        for key, outcomes in figures.items():
+            rows = [places.setdefault(item, len(places)) for item in outcomes.items]
             in_order = list(range(len(rows)))
             table = _Table(
                 figures=[],
-                scale=each.scale,
-                floor=each.floor,
+                scale=outcomes.scale,
+                floor=outcomes.floor,
                 rows=None if rows == in_order else rows,
-                clusters=None if (clusters := each.clusters.tolist()) == in_order else clusters,
-                classes=each.classes.tolist() if each.classes.any() else None,
-                values=dict(zip(each.prompts, map(_written, each.values.T), strict=True)),
+                clusters=None if (clusters := outcomes.clusters.tolist()) == in_order else clusters,
+                classes=outcomes.classes.tolist() if outcomes.classes.any() else None,
+                blocks=None if outcomes.blocks is None else outcomes.blocks.tolist(),
+                values=dict(zip(outcomes.prompts, map(_written, outcomes.values.T), strict=True)),
             )
             tables.setdefault(table.model_dump_json(), table).figures.append(key)
         return cls(items=list(places), tables=list(tables.values()))
@@ -74,9 +76,20 @@ class OutcomeFile(BaseModel):
             items = self.items[:count] if table.rows is None else [self.items[row] for row in table.rows]
             clusters = _codes(table.clusters) if table.clusters else np.arange(count)
             classes = _codes(table.classes) if table.classes else np.zeros(count, dtype=np.intp)
-            if not 0 < count == len(values) == len(items) == len(clusters) == len(classes):
+            blocks = _codes(table.blocks) if table.blocks else None
+            if (
+                not 0
+                < count
+                == len(table.blocks or values)
+                == len(values)
+                == len(items)
+                == len(clusters)
+                == len(classes)
+            ):
                 raise ValueError("a table's columns differ in length")
-            found = Outcomes(items, list(table.values), values, clusters, classes, table.scale, table.floor)
+            found = Outcomes(
+                items, list(table.values), values, clusters, classes, table.scale, table.floor, blocks
+            )
             figures |= dict.fromkeys(table.figures, found)
         return figures
 

@@ -32,7 +32,8 @@ class TwoWayAnova:
     between two tables is a squared distance.
     """
 
-    def __init__(self, tables: Array, clusters: Codes, classes: Codes) -> None:
+    def __init__(self, tables: Array, clusters: Codes, classes: Codes, blocks: Codes | None = None) -> None:
+        """Prompt effects are fitted within each class, and within each of the `blocks` if they are given."""
         self._filled = filled = ~np.isnan(tables[0])
         self._weights = weights = class_weights(classes)
         # A figure that lies within one cluster is a figure for that cluster, and its items are the draws.
@@ -40,6 +41,11 @@ class TwoWayAnova:
         n, sizes = int(self._clusters.max()) + 1, np.bincount(classes)
         # The classes' shares are fixed, so differences between them are not sampling error.
         self._strata = classes if sizes.min() > 1 and n > len(sizes) else np.zeros_like(classes)
+        self._blocks = (
+            self._strata
+            if blocks is None
+            else codes(zip(self._strata.tolist(), blocks.tolist(), strict=True))
+        )
         share = filled / filled.sum(axis=1, keepdims=True)
         self._cell_weights = cell_weights = share * weights[:, None]
         tables = np.nan_to_num(tables)
@@ -95,12 +101,12 @@ class TwoWayAnova:
         return self.means[:, None] + effects
 
     def _fit_prompts(self, within: Array, share: Array) -> tuple[Array, Array, int]:
-        """Each cell's prompt effect, fitted within its stratum; the information matrix; and its rank."""
+        """Each cell's prompt effect, fitted within its block; the information matrix; and its rank."""
         k = share.shape[1]
         by_stratum, total, rank = [], np.zeros((k, k)), 0
         self._effects, self._extra_noise = np.zeros((len(within), k)), np.zeros(k)
-        for stratum in range(self._strata.max() + 1):
-            rows = np.flatnonzero(self._strata == stratum)
+        for stratum in range(self._blocks.max() + 1):
+            rows = np.flatnonzero(self._blocks == stratum)
             weights, stratum_weight = self._cell_weights[rows], self._weights[rows].sum()
             information = np.diag(weights.sum(axis=0)) - weights.T @ share[rows]
             values, vectors = np.linalg.eigh(information)
@@ -112,7 +118,7 @@ class TwoWayAnova:
             # The variance of each effect per unit of residual variance, beyond what a whole table has.
             own = inverse.diagonal() * (weights**2).sum() / stratum_weight
             self._extra_noise += stratum_weight**2 * np.maximum(own - (1 - 1 / k) / len(rows), 0)
-        return np.stack(by_stratum, axis=1)[:, self._strata], total, rank
+        return np.stack(by_stratum, axis=1)[:, self._blocks], total, rank
 
     def _centred(self, rows: Array) -> Array:
         members = np.equal.outer(np.arange(self._strata.max() + 1), self._strata) * self._weights

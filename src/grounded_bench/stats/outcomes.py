@@ -57,6 +57,8 @@ class Outcomes:
     classes: Codes
     scale: Scale = "share"
     floor: float | None = None
+    blocks: Codes | None = None
+    """In a sparse table, the groups of items that the design gave to every prompt in the same shares."""
 
     @property
     def span(self) -> float:
@@ -86,8 +88,8 @@ class Outcomes:
 
     def estimate(self) -> Estimate:
         analysis = self.analysis()
-        means, by_prompt = analysis.each(), analysis.prompt_means()
-        values = [] if by_prompt is None else _rounded(by_prompt[0].clip(*self._limits))
+        means, by_prompt = analysis.each(), self.prompt_means(analysis)
+        values = [] if by_prompt is None else _rounded(by_prompt)
         return Estimate(
             n_items=len(self.items),
             n_prompts=len(self.prompts),
@@ -99,6 +101,17 @@ class Outcomes:
             by_prompt=dict(zip(self.prompts, values, strict=False)),
             floor=None if self.floor is None else round(self.floor, 12),
         )
+
+    def prompt_means(self, analysis: TwoWayAnova | None = None) -> Array | None:
+        """The mean that each prompt would have on all the items. None where they are too few to tell.
+
+        A prompt's liking for one answer helps it on one block and costs it on another. All prompts met the
+        blocks alike, so that is no noise, where the cells suffice to fit it.
+        """
+        if self.blocks is not None and self.items_per_prompt >= 2 * (self.blocks.max() + 1):
+            analysis = TwoWayAnova(self.values[None], self.clusters, self.classes, self.blocks)
+        found = (analysis or self.analysis()).prompt_means()
+        return None if found is None else found[0].clip(*self._limits)
 
     def precision(self) -> Precision:
         means = self.analysis().each()
@@ -165,6 +178,7 @@ class Outcomes:
             values=self.values[rows],
             clusters=codes(self.clusters[rows].tolist()),
             classes=codes(self.classes[rows].tolist()),
+            blocks=None if self.blocks is None else codes(self.blocks[rows].tolist()),
         )
 
 
