@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from grounded_bench import unknown
+from grounded_bench.utils import never_a_formula
 from grounded_bench_leaderboard import latex
 
 Cell = str | int | float | None
@@ -39,7 +40,6 @@ def _json(table: Table) -> str:
 
 
 def _csv(table: Table) -> str:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     if not table.records:
         return ""
     columns = [name for name, cell in table.records[0].items() if not isinstance(cell, Mapping)]
@@ -48,11 +48,7 @@ def _csv(table: Table) -> str:
         *([record[name] for name in columns] for record in table.records),
     ]
     csv.writer(text := io.StringIO()).writerows(
-        [
-            f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell
-            for cell in row
-        ]
-        for row in rows
+        [never_a_formula(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return text.getvalue()
 

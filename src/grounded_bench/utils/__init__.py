@@ -3,6 +3,7 @@
 from grounded_bench.utils import launcher
 from grounded_bench.utils.folders import cache_folder, data_folder, naming, require_writable, write_atomically
 from grounded_bench.utils.hashing import hash_file, hash_files, hash_json, remembered
+from grounded_bench.utils.text import never_a_formula
 
 __all__ = [
     "cache_folder",
@@ -12,6 +13,7 @@ __all__ = [
     "hash_json",
     "launcher",
     "naming",
+    "never_a_formula",
     "remembered",
     "require_writable",
     "write_atomically",

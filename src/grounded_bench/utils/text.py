@@ -9,6 +9,7 @@ from typing import Any
 
 _TRUTH = {"true": "1", "false": "0"}
 _WHOLE = re.compile(r"(-?\d+)\.0+")
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _PLAIN = dict.fromkeys(map(ord, "\xad\u200b\u2060\ufeff")) | {n + 0xFEE0: n for n in range(0x21, 0x7F)}
 """Drops invisible characters, and narrows full-width ones."""
 
@@ -56,6 +57,11 @@ def all_nfc(value: Any) -> Any:
     else:
         return value
     return value if changed == value else changed
+
+
+def never_a_formula(text: str) -> str:
+    """For a cell of a CSV file. Text that a spreadsheet would run gets an apostrophe before it."""
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def on_disk(folder: Path, name: str) -> Path:
