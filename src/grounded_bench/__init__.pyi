@@ -7,6 +7,7 @@ from .errors import BenchError, first_line, unknown
 from .grading.samples import Sample
 from .hookspecs import hookimpl
 from .requests import Choice, Cloze, Generate, Infill, Request, RequestError, Response, Sentence, Similarity
+from .results.frame import read_samples
 from .run.config import RunConfig
 from .run.plan import Plan
 from .stats.grid import Grid, Metric
@@ -64,6 +65,7 @@ __all__ = [
     "hookimpl",
     "known_hashes",
     "load_dataset",
+    "read_samples",
     "read_table",
     "read_text",
     "read_yaml",

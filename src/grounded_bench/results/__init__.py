@@ -1,17 +1,40 @@
 """The stored formats: writing a result, reading it back, and migrating those of earlier releases."""
 
+from grounded_bench.grading.diagnostics import prompt_agreement
+from grounded_bench.grading.floors import all_right
 from grounded_bench.grading.summary import Figure
+from grounded_bench.results.item_file import StoredItem
+from grounded_bench.results.pictures import PREVIEW_PIXELS, PictureSearch, StoredPicture, preview
 from grounded_bench.results.reading import FILES, StoredRun, read_run, read_runs, read_samples_of
+from grounded_bench.results.sampled import (
+    gold_place,
+    model_args_of,
+    prompts_beside_the_bank,
+    read_sampled,
+    runs_with_samples,
+)
 from grounded_bench.results.schema import PICTURES, Result, hash_prompts
 
 __all__ = [
     "FILES",
     "PICTURES",
+    "PREVIEW_PIXELS",
     "Figure",
+    "PictureSearch",
     "Result",
+    "StoredItem",
+    "StoredPicture",
     "StoredRun",
+    "all_right",
+    "gold_place",
     "hash_prompts",
+    "model_args_of",
+    "preview",
+    "prompt_agreement",
+    "prompts_beside_the_bank",
     "read_run",
     "read_runs",
+    "read_sampled",
     "read_samples_of",
+    "runs_with_samples",
 ]

@@ -1,4 +1,4 @@
-"""The three files of a result's folder."""
+"""The files of a result's folder."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,22 +6,35 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from grounded_bench.grading.samples import Sample
+from grounded_bench.results.item_file import StoredItem, stored_items
 from grounded_bench.results.outcome_file import OutcomeFile
+from grounded_bench.results.pictures import PREVIEWS, preview_lines, without_files
 from grounded_bench.results.schema import Result
+from grounded_bench.tasks.selection import Selection
 from grounded_bench.utils.folders import write_atomically
 
-RESULTS, OUTCOMES, SAMPLES = "results.json", "outcomes.json", "samples.jsonl"
-_SAMPLE = TypeAdapter(Sample)
+RESULTS, OUTCOMES, SAMPLES, ITEMS = "results.json", "outcomes.json", "samples.jsonl", "items.jsonl"
+_SAMPLE, _ITEM = TypeAdapter(Sample), TypeAdapter(StoredItem)
 
 
-def write_result(output_path: Path, result: Result, samples: Sequence[Sample], outcomes: OutcomeFile) -> None:
+def write_result(
+    output_path: Path, result: Result, samples: Sequence[Sample], outcomes: OutcomeFile, selection: Selection
+) -> None:
     """Write results.json last, so that a folder with a results.json is complete."""
     folder = output_path / result.folder
     folder.mkdir(parents=True, exist_ok=True)
     lines = (_SAMPLE.dump_json(sample, exclude_defaults=True) + b"\n" for sample in samples)
     write_atomically(folder / SAMPLES, lines)
+    items = stored_items(selection, samples)
+    write_atomically(folder / ITEMS, (_ITEM.dump_json(item, exclude_defaults=True) + b"\n" for item in items))
+    if embedded := without_files(selection.pictures.values()):
+        write_atomically(folder / PREVIEWS, preview_lines(embedded))
     write_atomically(folder / OUTCOMES, [outcomes.model_dump_json(exclude_none=True).encode(), b"\n"])
     write_atomically(folder / RESULTS, [result.model_dump_json(indent=2).encode(), b"\n"])
+
+
+def read_item_file(file: Path) -> list[StoredItem]:
+    return [_ITEM.validate_json(line) for line in file.read_bytes().splitlines()]
 
 
 def read_sample_file(file: Path) -> list[Sample]:

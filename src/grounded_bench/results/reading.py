@@ -63,14 +63,14 @@ def _folders_under(root: Path) -> Iterator[Path]:
 
 
 def read_run(folder: Path) -> StoredRun:
-    with _blamed_for_damage(folder / RESULTS):
+    with blamed_for_damage(folder / RESULTS):
         document = json.loads((folder / RESULTS).read_bytes())
         if (version := document["schema_version"]) not in range(1, SCHEMA_VERSION + 1):
             raise BenchError(f"{folder / RESULTS} has schema_version {version}. A newer release may read it.")
-    with _blamed_for_damage(folder / OUTCOMES):
+    with blamed_for_damage(folder / OUTCOMES):
         outcome_file = OutcomeFile.model_validate_json((folder / OUTCOMES).read_bytes())
         outcome_file.read()
-    with _blamed_for_damage(folder / RESULTS):
+    with blamed_for_damage(folder / RESULTS):
         document, outcome_file = migrated(document, outcome_file, lambda: _samples_if_kept(folder))
         result, tables = Result.model_validate(document), outcome_file.read()
     _estimate_anew(folder, result, tables)
@@ -81,7 +81,7 @@ def read_run(folder: Path) -> StoredRun:
 
 
 def read_samples_of(folder: Path) -> list[Sample]:
-    with _blamed_for_damage(folder / SAMPLES):
+    with blamed_for_damage(folder / SAMPLES):
         return read_sample_file(folder / SAMPLES)
 
 
@@ -90,7 +90,7 @@ def _samples_if_kept(folder: Path) -> list[Sample]:
 
 
 @contextmanager
-def _blamed_for_damage(file: Path) -> Iterator[None]:
+def blamed_for_damage(file: Path) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:

@@ -15,12 +15,14 @@ from grounded_bench.results.schema import Result, folder_for
 from grounded_bench.run.assign import Assignment, Model
 from grounded_bench.run.plan import Plan, TaskRun
 from grounded_bench.run.provenance import provenance_of, recorded_variants, settings_of
+from grounded_bench.tasks.selection import Selection
 
 
 class Finished(NamedTuple):
     result: Result
     samples: list[Sample]
     outcomes: OutcomeFile
+    selection: Selection
 
 
 def finish(
@@ -79,7 +81,7 @@ def finish(
         provenance=provenance_of(plan, model, task_run, settings, responses.values(), outcomes),
         folder=folder_for(task_run.name, backend.name, settings),
     )
-    return Finished(result, samples, outcomes)
+    return Finished(result, samples, outcomes, task_run.selection)
 
 
 def _sets_of_prompts(task_run: TaskRun) -> list[list[str]]:
