@@ -52,6 +52,7 @@ def grade(
         cluster=trial.item.cluster,
         tags=trial.item.tags,
         order=asked.order,
+        lettered=asked.lettered,
         pictures=tuple(PurePath(r.picture.origin).name for r in asked.requests if r.picture),
         reply=first.reply,
         truncated=found.truncated,
@@ -65,6 +66,8 @@ def grade(
 
 def _from_reply(asked: Question, reply: str, truncated: bool) -> Grade:
     place = parse(reply, getattr(asked.requests[0], "answers", asked.options), truncated)
+    if place is None and asked.lettered:  # A reply may give the option's text in place of its letter.
+        place = parse(reply, asked.options, truncated)
     if place is None:
         return replace(credit_for((), asked.options, asked.gold), truncated=truncated)
     return credit_for((place,), asked.options, asked.gold)

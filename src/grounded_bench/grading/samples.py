@@ -38,6 +38,7 @@ class Sample:
     cluster: str
     tags: Mapping[str, str]
     order: int | None = None
+    lettered: bool = False
     pictures: tuple[str, ...] = ()
     reply: str | None = None
     truncated: bool = False

@@ -152,7 +152,10 @@ def render(
     """`named` are the variants that the user chose. None leaves it to the task's design."""
     scheme = scheme_of(task, dataset.items, selection.main_condition, named is not None)
     design = design_of(task, dataset.items, named)
-    planned = len(task.questions) * sum(len(design[item]) * len(own) for item, own in selection.views.items())
+    planned = len(task.questions) * sum(
+        len(design[item.id]) * len(selection.views[item.id]) * kind.orders(task.spec, item.values)
+        for item in selection.items
+    )
     if planned > limits.SAMPLES:
         raise BenchError(
             f"Task {task.name} would have {planned:,} samples, which is over the limit of "

@@ -57,6 +57,8 @@ class Question:
     """Turns the scores into the sample's `value`."""
     identical: bool = False
     """Whether two of the item's sentences are the same text, and so tie."""
+    lettered: bool = False
+    """Whether the model answers with a letter. `options` are then the texts, in the order shown."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +103,10 @@ class Kind(ABC, Generic[Spec]):
     def questions(self, spec: Spec) -> Sequence[str | None]:
         """The names of the questions that it asks about each item."""
         return [None]
+
+    def orders(self, spec: Spec, values: Values) -> int:
+        """In how many orders it asks each question about an item, for the limit on samples."""
+        return 1
 
     def grade(self, question: Question, responses: Sequence[Response]) -> Grade | None:
         """None leaves it to the core, which ranks scores by `rule`, and finds an option in a reply."""
