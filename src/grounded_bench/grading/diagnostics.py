@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from statistics import fmean
 
 from pydantic import BaseModel
@@ -44,7 +45,7 @@ def diagnose(
     main = [sample for sample in samples if sample.condition == condition]
     by_prompt = grouped(main, "prompt")
     of_headline = main if scheme.prompts is None else [s for s in main if s.prompt in scheme.prompts]
-    if warnings := _one_answer(main):
+    if warnings := _one_answer(main) + _one_answer([_by_letter(s) for s in main if s.lettered]):
         warnings.append(_behind_the_bias(summary))
     mass = None
     if low_mass is not None and any(sample.scores for sample in main):
@@ -95,6 +96,13 @@ def prompt_agreement(samples: Sequence[Sample]) -> float | None:
     if len(grid.prompts) < 2 or samples[0].gold is None:
         return None
     return fmean(len({tuple(map(answer, cell)) for cell in row if cell}) == 1 for row in grid.rows)
+
+
+def _by_letter(sample: Sample) -> Sample:
+    letters = {text: letter.strip() for text, letter in zip(sample.options, sample.choices, strict=False)}
+    return replace(
+        sample, prediction=letters.get(sample.prediction or ""), gold=letters.get(sample.gold or "")
+    )
 
 
 def _one_answer(samples: Sequence[Sample]) -> list[str]:

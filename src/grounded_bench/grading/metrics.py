@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from grounded_bench.errors import BenchError
-from grounded_bench.grading.floors import Cell, accuracy_floor, all_right
+from grounded_bench.grading.floors import Cell, accuracy_floor, all_right, one_order
 from grounded_bench.grading.samples import Sample
 from grounded_bench.stats.anova import class_weights, codes
 from grounded_bench.stats.grid import Grid
@@ -28,7 +28,7 @@ def accuracy(samples: Sequence[Sample], *, balance: str | None = None, partly: b
 
 def _class_of(cell: Cell, name: str) -> tuple[Hashable, ...]:
     """An item with several questions has several golds, and its class is their combination."""
-    return tuple(sample.get(name) for sample in (cell if name == "gold" else cell[:1]))
+    return tuple(sample.get(name) for sample in (one_order(cell) if name == "gold" else cell[:1]))
 
 
 def _correct(sample: Sample) -> float:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from grounded_bench.errors import BenchError
+from grounded_bench.grading.floors import Cell, one_order
 from grounded_bench.grading.samples import Sample
 from grounded_bench.stats.grid import Grid
 from grounded_bench.stats.intervals import Array
@@ -73,7 +74,15 @@ def _by_prompt(
     if scored is None:
         return None
     invalid = np.full(np.shape(score(scored)), np.nan)
-    scores = grid.single(lambda sample: score(sample) if sample.scores else invalid)
+
+    def over_orders(cell: Cell) -> ArrayLike:
+        valid = [score(sample) for sample in cell if sample.scores]
+        return np.mean(np.array(valid), axis=0).round(9) if valid else invalid
+
+    if scored.lettered and len(one_order(grid.first_cells[0])) == 1:
+        scores = grid.table(over_orders)
+    else:
+        scores = grid.single(lambda sample: score(sample) if sample.scores else invalid)
     table = np.full(grid.filled.shape, np.nan)
     for place, rows in enumerate(grid.filled.T):
         own = scores[rows, place]

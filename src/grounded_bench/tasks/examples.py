@@ -32,8 +32,8 @@ class FewShotExamples:
         first = range(self._count)
 
         def is_fair(place: int) -> bool:
-            shown = self._asked(place, trial.variant, trial.question).requests[0].text
-            return self._order[place].cluster != trial.item.cluster and shown != request.text
+            shown = (asked.requests[0].text for asked in self._asked(place, trial.variant, trial.question))
+            return self._order[place].cluster != trial.item.cluster and request.text not in shown
 
         places = list(filter(is_fair, first))
         for gone in sorted({*first} - {*places}):
@@ -47,14 +47,28 @@ class FewShotExamples:
         charge(text, steps=0)
         return replace(trial, asked=replace(trial.asked, requests=(replace(request, text=text),)))
 
-    def _ask(self, place: int, variant: str, question: str | None) -> Question:
+    def _ask(self, place: int, variant: str, question: str | None) -> list[Question]:
+        """The example in each of its orders."""
         item = self._order[place]
-        return ask(self._task, self._kind, item, View(item.values), self._task.variants[variant], question)[0]
+        return ask(self._task, self._kind, item, View(item.values), self._task.variants[variant], question)
 
     def _written(self, places: tuple[int, ...], variant: str, question: str | None) -> str:
         # Dealt order would alternate the answers, and so give the next one away.
         shuffled = sorted(places, key=lambda place: hash_json([self._seed, place]))
-        return "".join(f"{self._kind.solved(self._asked(p, variant, question))}\n\n" for p in shuffled)
+        # Lettered examples take the letters in turn, or data that lists the gold first would teach "A".
+        turns = sorted(places, key=lambda place: hash_json([self._seed, "letters", place]))
+        first = int(hash_json([self._seed, "letters"]), 16)
+        examples = (
+            _with_gold_at(first + turns.index(place), self._asked(place, variant, question))
+            for place in shuffled
+        )
+        return "".join(f"{self._kind.solved(example)}\n\n" for example in examples)
 
     def _too_few(self) -> BenchError:
         return BenchError(f"There are too few other items to give each {self._count} examples.")
+
+
+def _with_gold_at(turn: int, orders: Sequence[Question]) -> Question:
+    if len(orders) == 1:
+        return orders[0]
+    return sorted(orders, key=lambda asked: asked.options.index(str(asked.gold)))[turn % len(orders)]

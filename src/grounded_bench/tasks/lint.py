@@ -54,12 +54,13 @@ def lint_trials(task: Task, trials: Sequence[Trial], items: Sequence[Item]) -> I
             _require_contrast(task, items, trial)
         count = len({trial.item.id for trial in tied})
         yield f"{tied[0].item.origin}: the item's sentences are identical, so they tie. Such items: {count}."
-    groups: dict[tuple[str, str | None], list[Trial]] = {}
+    groups: dict[tuple[str, str | None, int | None], list[Trial]] = {}
     for trial in trials:
         if trial.condition == DEFAULT_CONDITION:
-            groups.setdefault((trial.variant, trial.question), []).append(trial)
+            order = trial.asked.order if trial.asked.lettered else None
+            groups.setdefault((trial.variant, trial.question, order), []).append(trial)
     warned = False
-    for (prompt, _), group in groups.items():
+    for (prompt, _, _), group in groups.items():
         firsts = {trial.asked.requests: trial for trial in reversed(group)}
         clash = next((t for t in group if firsts[t.asked.requests].asked.gold != t.asked.gold), None)
         if clash and len(firsts) == 1:

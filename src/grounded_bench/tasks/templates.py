@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
-from jinja2 import Template, TemplateSyntaxError, meta, nodes
+from jinja2 import Template, TemplateSyntaxError, Undefined, meta, nodes
 from jinja2.runtime import Context
 
 from grounded_bench.errors import BenchError, first_line
@@ -17,7 +17,9 @@ from grounded_bench.tasks.jinja.spacing import settled
 from grounded_bench.utils import limits
 from grounded_bench.utils.text import nfc
 
-__all__ = ["clause", "guarded", "render", "render_cell", "syntax_in", "variables"]
+__all__ = ["clause", "guarded", "render", "render_cell", "syntax_in", "value_of", "variables"]
+
+_VALUE = "_value"
 
 
 class _Compiled(NamedTuple):
@@ -29,11 +31,11 @@ class _Compiled(NamedTuple):
 
 
 @cache
-def _compile(template: str) -> _Compiled:
+def _compile(template: str, as_value: bool = False) -> _Compiled:
     try:
         if len(template) > limits.TEXT_LENGTH:
             raise BenchError(f"The template is over the limit of {limits.TEXT_LENGTH:,} characters.")
-        tree = ENVIRONMENT.parse(template)
+        tree = _assignment(template) if as_value else ENVIRONMENT.parse(template)
         syntax, plain = steps.syntax_in(tree), all(map(_is_plain, tree.find_all(nodes.Node)))
         # The search for names folds the constants of the tree that it is given.
         names = frozenset(meta.find_undeclared_variables(tree if plain else ENVIRONMENT.parse(template)))
@@ -47,6 +49,14 @@ def _compile(template: str) -> _Compiled:
         raise BenchError("The template is nested too deeply.") from None
     except ValueError as error:
         raise BenchError(f"The template is not valid Jinja: {first_line(error)}") from None
+
+
+def _assignment(template: str) -> nodes.Template:
+    """A template that is one expression, rewritten to keep its value and print nothing."""
+    match ENVIRONMENT.parse(template.strip()).body:
+        case [nodes.Output(nodes=[expression])] if not isinstance(expression, nodes.TemplateData):
+            return nodes.Template([nodes.Assign(nodes.Name(_VALUE, "store"), expression)])
+    raise BenchError(f"{template!r} must be one expression between {{{{ and }}}}, with nothing around it.")
 
 
 def _is_plain(node: nodes.Node) -> bool:
@@ -74,14 +84,31 @@ def render_cell(template: str, values: Mapping[str, Any]) -> Any:
     return guard(template if "{" not in template else _rendered(template, values))
 
 
+def require_expression(template: str) -> None:
+    _compile(template, True)
+
+
+def value_of(template: str, values: Mapping[str, Any]) -> Any:
+    """What a template of one expression stands for, such as a list or a truth value."""
+    return _run(template, _compile(template, True), values)[1][_VALUE]
+
+
 def _rendered(template: str, values: Mapping[str, Any]) -> str:
-    compiled, _, taken, plain = _compile(template)
+    return _run(template, _compile(template), values)[0]
+
+
+def _run(template: str, code: _Compiled, values: Mapping[str, Any]) -> tuple[str, Mapping[str, Any]]:
+    """The text that it prints, and the variables that it sets."""
+    compiled, _, taken, plain = code
+    context = Context(ENVIRONMENT, values, None, compiled.blocks)  # type: ignore[arg-type]
     counting = None if plain else steps.TAKEN.set([taken])
     try:
         text = ""
-        for piece in compiled.root_render_func(Context(ENVIRONMENT, values, None, compiled.blocks)):  # type: ignore[arg-type]
+        for piece in compiled.root_render_func(context):
             if len(text := text + piece) > limits.TEXT_LENGTH:
                 raise ValueError(steps.TOO_LONG)
+        if isinstance(value := context.vars.get(_VALUE), Undefined):
+            value._fail_with_undefined_error()
     except Exception as error:  # A template is the user's expression, and can fail in any way.
         shown = template if len(template) <= 200 else f"{template[:200]}..."
         raise BenchError(f"The template {shown!r} failed: {first_line(error)}") from None
@@ -93,7 +120,7 @@ def _rendered(template: str, values: Mapping[str, Any]) -> str:
         text = nfc(settled(text))
     if taken > allowance.FREE or len(text) > allowance.FREE // 4:
         allowance.charge(text, taken)
-    return text
+    return text, context.vars
 
 
 def render_filled(

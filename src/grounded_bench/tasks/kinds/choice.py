@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from pydantic import Field
 
 from grounded_bench.errors import BenchError, unknown
 from grounded_bench.requests import Choice, before_answer
-from grounded_bench.tasks.kind import Question, Variant, View
-from grounded_bench.tasks.kinds.gold import OptionsKind, OptionsSpec
+from grounded_bench.tasks.kind import Question, Values, Variant, View
+from grounded_bench.tasks.kinds import letters
+from grounded_bench.tasks.kinds.gold import OptionsKind, OptionsSpec, differ_in_number, has_repeats
+from grounded_bench.tasks.lists import TextList, list_faults
 from grounded_bench.tasks.prompts import mapped, require_short
 from grounded_bench.tasks.spec import Fault, texts_in
 from grounded_bench.tasks.templates import render_filled, variables
@@ -22,24 +24,51 @@ _WORD = re.compile(r"{{\s*answer_words\[(\d+)\]\s*}}")
 class ChoiceSpec(OptionsSpec):
     template_keys: ClassVar[tuple[str, ...]] = ("choices", "statements", "gold")
 
-    statements: list[str] = Field(default_factory=list)
+    statements: TextList = Field(default_factory=list)
+    lettered: bool = False
+    letters: list[str] = Field(default=list(letters.LETTERS))
+    orders: Literal["rotated", "given"] = "rotated"
     answer_words: dict[str, list[str]] = Field(default_factory=dict)
     answer_words_by_prompt: dict[str, list[str]] = Field(default_factory=dict)
     pmi_context: str = "Answer:"
 
+    @property
+    def rotates(self) -> bool:
+        return self.lettered and self.orders == "rotated"
+
 
 class ChoiceKind(OptionsKind[ChoiceSpec]):
     spec_type = ChoiceSpec
+    variables = letters.VARIABLES
     low_mass = 0.5
 
     def ask(self, spec: ChoiceSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
         options, gold = self.options(spec, question, view.values)
-        statements = tuple(render_filled(statement, view.values) for statement in spec.statements)
-        text = render_filled(variant.template(question), view.values)
-        request = Choice(text, variant.answer_words or options, view.picture(), statements)
-        return [Question((request,), options, gold)]
+        statements = self.beside_choices(spec, "statements", view.values) if spec.statements else []
+        answers = letters.letters_for(spec.letters, options) if spec.lettered else variant.answer_words
+        if answers and len(answers) != len(options):
+            raise BenchError(f"the item has {len(options)} choices, for {len(answers)} `answer_words`.")
+        asked = []
+        for steps in range(len(options) if spec.rotates else 1):
+            shown = letters.rotated(options, steps) if steps else options
+            values = {**view.values, **letters.listing(answers, shown)} if spec.lettered else view.values
+            text = render_filled(variant.template(question), values)
+            claims = tuple(map(str, letters.rotated(statements, steps)))
+            request = Choice(text, answers or options, view.picture(), claims)
+            order = steps + 1 if spec.rotates else None
+            asked.append(Question((request,), shown, gold, order=order, lettered=spec.lettered))
+        return asked
+
+    def orders(self, spec: ChoiceSpec, values: Values) -> int:
+        return len(self.options(spec, self.questions(spec)[0], values)[0]) if spec.rotates else 1
 
     def variants(self, spec: ChoiceSpec, prompt: Variant) -> Iterator[Variant]:
+        for template in texts_in(prompt.templates):
+            used = variables(template) & letters.VARIABLES
+            if spec.lettered and not used:
+                raise BenchError("a prompt must show the options and their letters: {{ lettered_options }}.")
+            if used and not spec.lettered:
+                raise BenchError(f"{min(used)!r} needs the key `lettered: true`.")
         own = spec.answer_words_by_prompt
         named = (own[name] for name in own if f"{prompt.name}.".startswith(f"{name}."))  # Its parts follow.
         fixed = own.get(prompt.name) or next(named, [])
@@ -63,14 +92,33 @@ class ChoiceKind(OptionsKind[ChoiceSpec]):
 
     def faults(self, spec: ChoiceSpec) -> Iterator[Fault]:
         yield from super().faults(spec)
-        if spec.statements and len(spec.statements) != len(spec.choices):
+        yield from list_faults("statements", spec.statements)
+        for key in sorted(() if spec.lettered else spec.model_fields_set & {"letters", "orders"}):
+            yield (key,), f"`{key}` needs `lettered: true`."
+        if has_repeats(spec.letters) or not all(
+            letter and letter == letter.strip() for letter in spec.letters
+        ):
+            yield ("letters",), "`letters` must all be different, and have no space around them."
+        if spec.statements and differ_in_number(spec.choices, spec.statements):
             yield ("statements",), "`statements` gives one sentence for each answer of a choice task."
         for key in ("answer_words", "answer_words_by_prompt"):
             for name, words in getattr(spec, key).items():
-                if not len({*words} - {""}) == len(words) == len(spec.choices):
+                if spec.lettered:
+                    yield (key, name), f"lettered options are answered by `letters`, and not by `{key}`."
+                elif len({*words} - {""}) < len(words) or differ_in_number(spec.choices, words):
                     yield (key, name), f"`{key}` gives a different word for each of `choices`."
         for name in sorted(spec.answer_words_by_prompt.keys() - spec.prompts.keys()):
             yield ("answer_words_by_prompt", name), str(unknown("prompt", name, spec.prompts))
+
+    def warnings(self, spec: ChoiceSpec, items: Sequence[Values]) -> Iterator[Fault]:
+        yield from super().warnings(spec, items)
+        offered = (self.options(spec, self.questions(spec)[0], values)[0] for values in items)
+        if spec.rotates and (found := list(filter(None, map(letters.bound_to_a_place, offered)))):
+            yield (
+                ("lettered",),
+                f"the option {found[0]!r} refers to places, which change with the order. Reword it, or "
+                f"write `orders: given`. Such items: {len(found)}.",
+            )
 
 
 def answered_choice(question: Question) -> str:

@@ -8,7 +8,8 @@ from grounded_bench.requests import BLANK, SEPARATOR, Choice, Cloze, without_sep
 from grounded_bench.tasks.kind import Question, Values, Variant, View
 from grounded_bench.tasks.kinds.choice import answered_choice
 from grounded_bench.tasks.kinds.gold import OptionsKind, OptionsSpec
-from grounded_bench.tasks.templates import render, render_cell
+from grounded_bench.tasks.lists import TextList, texts_of
+from grounded_bench.tasks.templates import render
 from grounded_bench.utils.text import padded_like, stripped
 
 _TOUCHED = re.compile(rf"{BLANK}(?:(?<=\S.)|\w)")
@@ -59,14 +60,14 @@ def _as_question(cloze: str, options: Sequence[str]) -> str:
     return f"Fill in the blank.\n{text}\nOptions: {listed}.\nReply with the option alone."
 
 
-def _with_blank(choices: Sequence[str], template: str, item: Values) -> str:
+def _with_blank(choices: TextList, template: str, item: Values) -> str:
     values = {**item, "blank": BLANK, "sep": SEPARATOR}
     text = render(template, values)
     if text.count(BLANK) != 1:
         raise BenchError("a cloze prompt needs exactly one {{ blank }}.")
     if choices and _TOUCHED.search(text):
         # The blank gets the white space that was stripped from an answer such as ` daffodils`.
-        blanks = (padded_like(BLANK, stripped(render_cell(choice, item))) for choice in choices)
+        blanks = (padded_like(BLANK, stripped(text)) for text in texts_of(choices, item) if text.strip())
         text, *others = {render(template, values | {"blank": blank}) for blank in blanks}
         if others:
             raise BenchError("the blank touches a word, and only some choices have a space on that side.")

@@ -1,14 +1,18 @@
 """What the kinds with a `gold` key share, and those with `choices` too."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import ClassVar, TypeVar
+from statistics import fmean
+from string import ascii_uppercase
+from typing import ClassVar, Literal, TypeVar
 
 from grounded_bench.errors import BenchError
 from grounded_bench.tasks.kind import Kind, Values
+from grounded_bench.tasks.lists import TextList, list_faults, texts_of
 from grounded_bench.tasks.spec import Fault, PerQuestion, TaskSpec, for_question
-from grounded_bench.tasks.templates import render, render_filled
+from grounded_bench.tasks.templates import render, render_cell, render_filled
 from grounded_bench.utils.text import label_key
 
 IMBALANCE = 0.15
@@ -24,7 +28,8 @@ class GoldSpec(TaskSpec):
 class OptionsSpec(GoldSpec):
     template_keys: ClassVar[tuple[str, ...]] = ("choices", "gold")
 
-    choices: list[str]
+    choices: TextList
+    gold_is: Literal["text", "index", "index_from_1", "letter"] = "text"
 
 
 _Gold = TypeVar("_Gold", bound=GoldSpec)
@@ -49,33 +54,78 @@ class OptionsKind(GoldKind[_Options]):
 
     def options(self, spec: _Options, question: str | None, values: Values) -> tuple[tuple[str, ...], str]:
         """The item's choices, and the one among them that is its gold."""
-        options = _interned(tuple(render_filled(choice, values).strip() for choice in spec.choices))
+        written = [str(text).strip() for text in texts_of(spec.choices, values)]
+        options = _interned(tuple(filter(None, written)))
+        if len(options) < 2:
+            raise BenchError(f"the choices are {list(options)}, and an item needs at least two.")
         if has_repeats(options):
             raise BenchError(f"the choices {list(options)} are not all different.")
         gold = render(for_question(spec.gold, question), values).strip()
-        matches = [gold] if gold in options else [o for o in options if label_key(o) == label_key(gold)]
-        if len(matches) != 1:
-            raise BenchError(f"the gold answer {gold!r} is not one of the choices {list(options)}.")
-        return options, matches[0]
+        if spec.gold_is == "text":
+            return options, _named(gold, options)
+        return options, _pointed_at(gold, spec.gold_is, written)
+
+    def beside_choices(self, spec: _Options, key: str, values: Values) -> list[str]:
+        """The texts of a key that has one for each choice, less those whose choice the item lacks."""
+        templates, choices = getattr(spec, key), texts_of(spec.choices, values)
+        if isinstance(templates, list) and len(templates) >= len(choices):
+            offered = (template for template, text in zip(templates, choices, strict=False) if text.strip())
+            return [render_filled(template, values, render_cell) for template in offered]
+        texts, count = texts_of(templates, values), sum(bool(text.strip()) for text in choices)
+        if len(texts) != count:
+            raise BenchError(f"the item has {count} choices, and {len(texts)} `{key}`.")
+        return texts
 
     def golds(self, spec: _Options, values: Values) -> tuple[str, ...]:
         return tuple(self.options(spec, question, values)[1] for question in self.questions(spec))
 
     def faults(self, spec: _Options) -> Iterator[Fault]:
         yield from super().faults(spec)
-        if len(spec.choices) < 2:
+        yield from list_faults("choices", spec.choices)
+        if isinstance(spec.choices, list) and len(spec.choices) < 2:
             yield ("choices",), "`choices` needs at least two answers."
 
     def warnings(self, spec: _Options, items: Sequence[Values]) -> Iterator[Fault]:
         headline = next(iter(self.metrics(spec).values()))
+        asked = [[self.options(spec, name, values) for name in self.questions(spec)] for values in items]
+        chance = fmean(1 / len(own[0][0]) for own in asked)
         if headline.use == "accuracy" and "balance" not in headline.options:
-            [(golds, count)] = Counter(self.golds(spec, values) for values in items).most_common(1)
-            if count > 1 and (share := count / len(items)) > 1 / len(spec.choices) + IMBALANCE:
+            [(golds, count)] = Counter(tuple(gold for _, gold in own) for own in asked).most_common(1)
+            if count > 1 and (share := count / len(items)) > chance + IMBALANCE:
                 yield (
                     ("gold",),
                     f"unbalanced labels. Always answering {', '.join(golds)!r} gets {share:.0%}. "
                     "Add items, or make the headline {options: {balance: gold}}.",
                 )
+        if spec.gold_is == "index" and all(options[0] != gold for own in asked for options, gold in own):
+            yield ("gold_is",), "no gold is 0. If the data counts from 1, write `gold_is: index_from_1`."
+
+
+def _named(gold: str, options: Sequence[str]) -> str:
+    matches = [gold] if gold in options else [o for o in options if label_key(o) == label_key(gold)]
+    if len(matches) != 1:
+        is_a_place = re.fullmatch(r"\d{1,2}|\(?[a-z]\)?", label_key(gold))
+        raise BenchError(
+            f"the gold answer {gold!r} is not one of the choices {list(options)}."
+            + " If it is a place, set `gold_is` to index, index_from_1 or letter." * bool(is_a_place)
+        )
+    return matches[0]
+
+
+def _pointed_at(gold: str, form: str, written: Sequence[str]) -> str:
+    """Places are counted as the choices are written, with any that the item lacks."""
+    first = int(form == "index_from_1")
+    names = ascii_uppercase if form == "letter" else map(str, range(first, first + len(written)))
+    places = {name: text for name, text in zip(names, written, strict=False) if text}
+    name = label_key(gold).strip("()").upper()
+    if name not in places:
+        raise BenchError(f"the gold is {gold!r}, and by `gold_is: {form}` the choices are {places}.")
+    return places[name]
+
+
+def differ_in_number(choices: TextList, others: TextList) -> bool:
+    """As far as the task file shows. Lists that come from the item are compared when it is asked."""
+    return isinstance(choices, list) and isinstance(others, list) and len(choices) != len(others)
 
 
 def has_repeats(texts: Sequence[str]) -> bool:

@@ -5,7 +5,8 @@ from typing import ClassVar
 
 from grounded_bench.requests import Choice, Sentence
 from grounded_bench.tasks.kind import Kind, Question, Values, Variant, View
-from grounded_bench.tasks.kinds.gold import OptionsKind, OptionsSpec, has_repeats
+from grounded_bench.tasks.kinds.gold import OptionsKind, OptionsSpec, differ_in_number, has_repeats
+from grounded_bench.tasks.lists import TextList, list_faults
 from grounded_bench.tasks.spec import Fault, TaskSpec
 from grounded_bench.tasks.templates import render_cell, render_filled
 
@@ -52,7 +53,7 @@ class MinimalPairKind(Kind[PairSpec]):
 class SentenceChoiceSpec(OptionsSpec):
     template_keys: ClassVar[tuple[str, ...]] = ("choices", "sentences", "gold")
 
-    sentences: list[str]
+    sentences: TextList
 
 
 class SentenceChoiceKind(OptionsKind[SentenceChoiceSpec]):
@@ -65,17 +66,22 @@ class SentenceChoiceKind(OptionsKind[SentenceChoiceSpec]):
     def ask(
         self, spec: SentenceChoiceSpec, variant: Variant, question: str | None, view: View
     ) -> list[Question]:
-        texts = framed(variant.template(question), spec.sentences, view.values)
+        sentences = self.beside_choices(spec, "sentences", view.values)
+        texts = _in_frame(variant.template(question), sentences, view.values)
         requests = tuple(Sentence(text, view.picture()) for text in texts)
         return [Question(requests, *self.options(spec, question, view.values), identical=has_repeats(texts))]
 
     def faults(self, spec: SentenceChoiceSpec) -> Iterator[Fault]:
         yield from super().faults(spec)
-        if len(spec.sentences) != len(spec.choices):
+        yield from list_faults("sentences", spec.sentences)
+        if differ_in_number(spec.choices, spec.sentences):
             yield ("sentences",), "`sentences` needs one for each choice."
 
 
 def framed(frame: str, sentences: Sequence[str], values: Values) -> list[str]:
     """Each of the `sentences`, which are templates, at the frame's {{ sentence }}."""
-    rendered = (render_filled(sentence, values, render_cell) for sentence in sentences)
-    return [render_filled(frame, {**values, "sentence": sentence}) for sentence in rendered]
+    return _in_frame(frame, [render_filled(sentence, values, render_cell) for sentence in sentences], values)
+
+
+def _in_frame(frame: str, sentences: Sequence[str], values: Values) -> list[str]:
+    return [render_filled(frame, {**values, "sentence": sentence}) for sentence in sentences]
