@@ -1,5 +1,6 @@
 from .backend import Backend, BackendFactory, BackendSettings
 from .cli.evaluate import evaluate
+from .cli.study import run_study
 from .data.pictures.picture import Picture
 from .data.rows import Row, read_text
 from .data.tables import Loader, read_table
@@ -71,5 +72,6 @@ __all__ = [
     "read_yaml",
     "render",
     "render_filled",
+    "run_study",
     "unknown",
 ]

@@ -1,12 +1,13 @@
 """`evaluate()`: the `run` command as a function."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from grounded_bench import registry
 from grounded_bench.backend import BackendSettings
 from grounded_bench.cli.report import Report
+from grounded_bench.errors import BenchError
 from grounded_bench.run import arguments
 from grounded_bench.run.assign import Model
 from grounded_bench.run.config import RunConfig
@@ -17,6 +18,8 @@ from grounded_bench.tasks.selection import Sampling
 from grounded_bench.tasks.spec import BLIND
 from grounded_bench.utils import launcher
 from grounded_bench.utils.folders import StrPath, cache_folder, data_folder, require_writable
+
+Results = dict[str, dict[str, Any]]
 
 
 def evaluate(
@@ -43,7 +46,7 @@ def evaluate(
     dry_run: bool = False,
     verbose: bool = False,
     distributed: bool = False,
-) -> dict[str, dict[str, Any]]:
+) -> Results:
     """Run tasks on a model, and return each task's results.json by the task's name.
 
     The arguments are the command's flags. With `output_path=None` nothing is written, and with
@@ -51,6 +54,63 @@ def evaluate(
     of its result. With `distributed`, the processes of a launcher share the run: all must make the call,
     and only the first gets anything. Bad input raises `BenchError`.
     """
+    chosen = model_from(model, model_args, device, batch_size, no_cache=no_cache, distributed=distributed)
+    report = Report(verbose, None if output_path is None or dry_run else Path(output_path).expanduser())
+
+    def plan() -> Plan:
+        config = run_config_from(
+            tasks,
+            limit=limit,
+            seed=seed,
+            prompts=prompts,
+            prompts_per_item=prompts_per_item,
+            extra_prompts=extra_prompts,
+            num_fewshot=num_fewshot,
+            task_args=task_args,
+            data_dir=data_dir,
+            include_path=include_path,
+            image_dir=image_dir,
+            allow_missing_images=allow_missing_images,
+            controls=controls,
+            verbose=verbose,
+        )
+        return Plan(config, report)
+
+    return evaluate_model(chosen, plan, report, dry_run)
+
+
+def evaluate_model(model: Model, plan: Callable[[], Plan], report: Report, dry_run: bool) -> Results:
+    """Under a launcher, only the first process calls `plan`, and the others hear if that fails."""
+    if model.settings.distributed and not launcher.leads():
+        model.backend.assist()
+        return {}
+    failed = True
+    try:
+        tasks = plan()
+        report.model(model.name, model.backend_name)
+        if report.output_path:
+            require_writable(report.output_path, "output folder")
+        if dry_run:
+            results = dict(count_requests(tasks, model))
+            report.counts(results)
+        else:
+            finished = run_model(tasks, model, report.output_path)
+            results = {result.task: result.model_dump(mode="json") for result in finished}
+        failed = False
+        return results
+    finally:
+        model.backend.close(failed)
+
+
+def model_from(
+    model: str = "hf",
+    model_args: str | Mapping[str, Any] | None = None,
+    device: str | None = None,
+    batch_size: int | str | None = None,
+    *,
+    no_cache: bool,
+    distributed: bool,
+) -> Model:
     settings = BackendSettings(
         args=arguments.key_values(model_args, "model_args"),
         device=device,
@@ -58,47 +118,33 @@ def evaluate(
         cache_dir=None if no_cache else cache_folder(),
         distributed=distributed and launcher.processes() > 1,
     )
-    backend = registry.backend(model)(settings)
-    if settings.distributed and not launcher.leads():
-        backend.assist()
-        return {}
-    failed = True
-    try:
-        config = RunConfig(
-            tasks=arguments.names(tasks, "tasks"),
-            data_dir=data_folder(data_dir),
-            include_path=arguments.paths(include_path),
-            prompts=None if prompts is None else arguments.names(prompts, "prompts"),
-            sampling=Sampling(
-                limit=arguments.count(limit, "limit"),
-                seed=seed,
-                controls=arguments.controls(controls),
-                image_dirs=arguments.paths(image_dir),
-                allow_missing_images=allow_missing_images,
-            ),
-            overrides=Overrides(
-                next(iter(arguments.paths(extra_prompts)), None),
-                arguments.count(num_fewshot, "num_fewshot", least=0),
-                {key: str(value) for key, value in arguments.key_values(task_args, "task_args").items()},
-                "all"
-                if prompts_per_item == "all"
-                else arguments.count(prompts_per_item, "prompts_per_item", least=2),
-            ),
-            verbose=verbose,
-        )
-        output = None if output_path is None or dry_run else Path(output_path).expanduser()
-        report = Report(verbose, output)
-        plan = Plan(config, report)
-        report.model(backend.name, model)
-        if output:
-            require_writable(output, "output folder")
-        if dry_run:
-            results = dict(count_requests(plan, Model(model, settings, backend)))
-            report.counts(results)
-        else:
-            finished = run_model(plan, Model(model, settings, backend), output)
-            results = {result.task: result.model_dump(mode="json") for result in finished}
-        failed = False
-        return results
-    finally:
-        backend.close(failed)
+    return Model(model, settings, registry.backend(model)(settings))
+
+
+def run_config_from(tasks: str | Iterable[str], *, verbose: bool, **flags: Any) -> RunConfig:
+    """`flags` are those of `evaluate` that say what to run. One that is absent has its default."""
+    prompts, per_item = flags.pop("prompts", None), flags.pop("prompts_per_item", None)
+    task_args = arguments.key_values(flags.pop("task_args", None), "task_args")
+    config = RunConfig(
+        tasks=arguments.names(tasks, "tasks"),
+        data_dir=data_folder(flags.pop("data_dir", None)),
+        include_path=arguments.paths(flags.pop("include_path", None)),
+        prompts=None if prompts is None else arguments.names(prompts, "prompts"),
+        sampling=Sampling(
+            limit=arguments.count(flags.pop("limit", None), "limit"),
+            seed=flags.pop("seed", 0),
+            controls=arguments.controls(flags.pop("controls", BLIND)),
+            image_dirs=arguments.paths(flags.pop("image_dir", None)),
+            allow_missing_images=flags.pop("allow_missing_images", False),
+        ),
+        overrides=Overrides(
+            next(iter(arguments.paths(flags.pop("extra_prompts", None))), None),
+            arguments.count(flags.pop("num_fewshot", None), "num_fewshot", least=0),
+            {key: str(value) for key, value in task_args.items()},
+            "all" if per_item == "all" else arguments.count(per_item, "prompts_per_item", least=2),
+        ),
+        verbose=verbose,
+    )
+    if flags:
+        raise BenchError(f"{min(flags)!r} is no flag of a run.")
+    return config

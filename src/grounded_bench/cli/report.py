@@ -24,7 +24,7 @@ MOST_PLOTTED, ENDS_PLOTTED = 16, 3
 
 class Report(Listener):
     def __init__(self, verbose: bool, output_path: Path | None) -> None:
-        self._verbose, self._output_path = verbose, output_path
+        self._verbose, self.output_path = verbose, output_path
         self._console = Console(markup=False, highlight=False, emoji=False, quiet=not verbose)
 
     def _say(self, text: str = "", style: str | None = None) -> None:
@@ -67,8 +67,8 @@ class Report(Listener):
             self._say(line)
         for warning in result.warnings:
             self._say(f"Warning: {warning}", "yellow")
-        if self._output_path:
-            self._say(f"Saved in {self._output_path / result.folder}")
+        if self.output_path:
+            self._say(f"Saved in {self.output_path / result.folder}")
 
 
 def _verdict(result: Result) -> str:

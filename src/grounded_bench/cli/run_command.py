@@ -39,6 +39,7 @@ _key_values = partial(options.comma_list, metavar="K=V,...", callback=_joined)
 
 @click.command(cls=_DefaultCommand, no_args_is_help=True)
 @options.tasks()
+@click.option("--config", metavar="FILE", help="a YAML file of these flags, with several models")
 @click.option("--model", metavar="NAME", help="the model backend (default: hf)")
 @_key_values("--model_args", help="its options, such as pretrained=gpt2")
 @options.limit()
@@ -58,16 +59,22 @@ _key_values = partial(options.comma_list, metavar="K=V,...", callback=_joined)
 @click.option("--batch_size", metavar="N", help="at most N texts in a batch (default: auto, by tokens)")
 @options.no_cache()
 @click.option("--dry_run", is_flag=True, help="count requests and tokens, and ask the model nothing")
-def run(**flags: Any) -> None:
+@click.pass_context
+def run(context: click.Context, /, **flags: Any) -> None:
     """Run tasks on a model. This is the default command."""
-    if not flags["tasks"]:
+    if not (flags["tasks"] or flags["config"]):
         raise click.UsageError("--tasks is required; `grounded-bench list` shows them")
 
     from grounded_bench.cli.evaluate import evaluate
+    from grounded_bench.cli.study import run_study
 
-    given = {name: value for name, value in flags.items() if value is not None}
+    typed = click.core.ParameterSource.COMMANDLINE
+    given = {name: value for name, value in flags.items() if context.get_parameter_source(name) == typed}
     try:
-        evaluate(**given, verbose=True, distributed=True)
+        if "config" in given:
+            run_study(**given, verbose=True, distributed=True)
+        else:
+            evaluate(**given, verbose=True, distributed=True)
     except KeyboardInterrupt:
         kept = "" if flags["no_cache"] else " Scores so far are cached: run the same command to resume."
         raise KeyboardInterrupt(f"Finished tasks are saved.{kept}") from None

@@ -49,6 +49,14 @@ class Provenance(Settings):
     outcomes_sha256: str
 
 
+class Checkpoint(BaseModel):
+    """A model's place in a list of revisions or checkpoints."""
+
+    series: str
+    label: str
+    position: int
+
+
 class _Heading(BaseModel):
     schema_version: int = SCHEMA_VERSION
     task: str
@@ -68,6 +76,7 @@ class Result(Summary, Diagnostics, Figure, _Heading):
     custom: list[str]
     sees: bool
     built_on: list[str]
+    checkpoint: Checkpoint | None = None
     prompts: dict[str, str | dict[str, str]]
     answer_words: dict[str, list[str]]
     merged_prompts: dict[str, str]

@@ -6,6 +6,7 @@ from typing import Any
 
 from grounded_bench.backend import Backend, BackendSettings
 from grounded_bench.requests import Generate, Request, Response
+from grounded_bench.results.schema import Checkpoint
 from grounded_bench.run.cache import ResponseCache
 from grounded_bench.run.plan import Plan, TaskRun
 from grounded_bench.tasks.spec import BLIND
@@ -19,6 +20,12 @@ class Model:
     backend_name: str
     settings: BackendSettings
     backend: Backend
+    display_name: str | None = None
+    checkpoint: Checkpoint | None = None
+
+    @property
+    def name(self) -> str:
+        return self.display_name or self.backend.name
 
 
 @dataclass(frozen=True)

@@ -18,3 +18,5 @@ class RunConfig:
     sampling: Sampling = field(default_factory=Sampling)
     overrides: Overrides = field(default_factory=Overrides)
     verbose: bool = False
+    may_skip_named: bool = False
+    """Whether a model that cannot do a task which was asked for by name still does the others."""

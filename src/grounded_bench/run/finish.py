@@ -58,7 +58,8 @@ def finish(
     prompts, answer_words = recorded_variants(task_run)
     result = Result(
         task=task_run.name,
-        model=backend.name,
+        model=model.name,
+        checkpoint=model.checkpoint,
         method=f"{kind.form_name}_by_{methods}" if kind.form_name else methods,
         metric=metric,
         variant=task.kind.variant_type,
@@ -79,7 +80,7 @@ def finish(
         merged_prompts=merged,
         usage=_total_usage(responses.values()),
         provenance=provenance_of(plan, model, task_run, settings, responses.values(), outcomes),
-        folder=folder_for(task_run.name, backend.name, settings),
+        folder=folder_for(task_run.name, model.name, settings),
     )
     return Finished(result, samples, outcomes, task_run.selection)
 

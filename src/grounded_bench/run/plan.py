@@ -106,16 +106,24 @@ class Plan:
             if task not in self.tasks:
                 self.skip(task, "it has none of the prompts in --prompts.")
         self._dataset, self._selection = cache(self._load), cache(self._select)
-        self._rendered = cache(self._render)
+        self._rendered, self._linted = cache(self._render), set[TaskRun]()
 
     def task_run(self, task: Task, sees: bool = False, as_questions: bool = False) -> TaskRun:
         """`as_questions` rewords it for a model that only answers questions, if its kind has such a form."""
         kind = (as_questions and task.kind.question_form) or task.kind
         return self._rendered(task, sees and bool(task.spec.image), kind)
 
+    def lint(self, sees: bool) -> None:
+        """Check every task in this form, and report its warnings, unless that has been done."""
+        for task_run in (self.task_run(task, sees) for task in self.tasks):
+            if task_run not in self._linted:
+                for warning in task_run.lint():
+                    self.listener.notice(f"Warning: {warning}")
+                self._linted.add(task_run)
+
     def skip(self, task: Task, reason: str) -> None:
         """A task of a group is left out and named. One that was asked for by name is an error."""
-        if task.name in self.config.tasks:
+        if task.name in self.config.tasks and not self.config.may_skip_named:
             raise BenchError(f"Cannot run {task.name}: {reason}")
         self.listener.notice(f"Skipped {task.name}: {reason}")
 

@@ -20,11 +20,11 @@ CHAT_OVERHEAD = 10
 
 
 def run_model(plan: Plan, model: Model, output: Path | None) -> list[Result]:
-    _lint(plan, model)
+    plan.lint(model.backend.sees)
     results, failures = [], []
     with closing(ResponseCache(model.settings.cache_dir)) as cache:
         if not (assignments := list(filter(None, (assign(plan, task, model, cache) for task in plan.tasks)))):
-            raise BenchError(f"None of these tasks can run on {model.backend.name}.")
+            raise BenchError(f"None of these tasks can run on {model.name}.")
         for assignment in assignments:
             responses = collect(assignment, cache, plan.config.verbose)
             try:
@@ -43,7 +43,7 @@ def run_model(plan: Plan, model: Model, output: Path | None) -> list[Result]:
 
 def count_requests(plan: Plan, model: Model) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each task's name, and counts for its question form, which is what a chat API is sent."""
-    _lint(plan, model)
+    plan.lint(model.backend.sees)
     for task in plan.tasks:
         task_run, as_questions = (plan.task_run(task, model.backend.sees, form) for form in (False, True))
         requests = as_questions.requests
@@ -54,9 +54,3 @@ def count_requests(plan: Plan, model: Model) -> Iterator[tuple[str, dict[str, An
             "notes": list(model.backend.cost_notes(task_run.requests)),
         }
         yield task_run.name, counts
-
-
-def _lint(plan: Plan, model: Model) -> None:
-    for task in plan.tasks:
-        for warning in plan.task_run(task, model.backend.sees).lint():
-            plan.listener.notice(f"Warning: {warning}")
