@@ -151,3 +151,21 @@ def test_prompts_are_won_on_the_items_that_they_met_with_classes_weighted():
     gap = table_of([[1, np.nan, 0], [np.nan, -1, 0], [np.nan, -1, 0], [0, 1, np.nan]])
     assert prompts_won(gap) == (1, 1)
     assert prompts_won(replace(gap, classes=np.array([0, 0, 0, 1]))) == (2, 0)
+
+
+def test_a_liking_for_one_answer_does_not_hide_the_prompts_that_reverse_two_models():
+    rng = np.random.default_rng(5)
+    blocks = np.arange(320) % 2
+    liking = np.outer(2 * blocks - 1, rng.normal(0, 1, BANK))
+    whole = 0.03 + rng.normal(0, 0.1, BANK) + liking + rng.normal(0, 0.05, liking.shape)
+    filled = np.zeros(whole.shape, dtype=bool)
+    for block in (0, 1):
+        filled[blocks == block] = design(rng, 160)
+    models = [
+        replace(table_of(np.where(filled, table, np.nan), scale="real"), blocks=blocks)
+        for table in (whole, 0 * whole)
+    ]
+    reversing = int((np.sign(whole.mean(axis=0)) != np.sign(whole.mean())).sum())
+    found = prompt_sensitivity(models, True).other_order
+    assert found == pytest.approx(reversing, abs=3)
+    assert found == (np.sign(models[0].prompt_means()) != np.sign(models[0].estimate().mean)).sum()

@@ -14,7 +14,7 @@ from grounded_bench.stats import Outcomes, PairedDifferences, PromptSensitivity,
 from grounded_bench.utils import hash_json
 from grounded_bench_leaderboard.comparability import Reading, reasons_against
 from grounded_bench_leaderboard.models import Model, models_of
-from grounded_bench_leaderboard.verdicts import Verdicts, is_at_floor, rank_text
+from grounded_bench_leaderboard.verdicts import Verdicts, rank_text
 
 SUPERSEDED = "a newer run of this model is ranked"
 
@@ -34,7 +34,7 @@ class Entry:
 
     @property
     def at_floor(self) -> bool:
-        return is_at_floor(self.result)
+        return self.result.at_floor
 
     @property
     def warnings(self) -> Sequence[str]:
@@ -80,7 +80,7 @@ class Board:
 
     @cached_property
     def verdicts(self) -> Verdicts:
-        at_floor = [is_at_floor(run.result) for run in self._ranked_runs]
+        at_floor = [run.result.at_floor for run in self._ranked_runs]
         return Verdicts(self.differences.tests(), at_floor, self.higher_is_better)
 
     @cached_property

@@ -22,7 +22,7 @@ from grounded_bench_leaderboard.comparability import (
 )
 from grounded_bench_leaderboard.models import Model, models_of
 from grounded_bench_leaderboard.overall import GroupRanking, GroupTask, reason_for_no_score
-from grounded_bench_leaderboard.verdicts import Verdict, Verdicts, is_at_floor
+from grounded_bench_leaderboard.verdicts import Verdict, Verdicts
 
 
 @dataclass(frozen=True)
@@ -175,7 +175,7 @@ def _compare_runs(
 def _compare_pair(pair: _Pair, labels: Sequence[str]) -> TaskComparison:
     first, second = results = [run.result for run in pair.runs]
     upwards, tests = bool(first.higher_is_better), PairedDifferences([pair.ours, pair.theirs]).tests()
-    verdict = Verdicts(tests, list(map(is_at_floor, results)), upwards).between(0, 1)
+    verdict = Verdicts(tests, [result.at_floor for result in results], upwards).between(0, 1)
     higher, lower = prompts_won(pair.ours.minus(pair.theirs))
     return TaskComparison(
         task=first.task,

@@ -13,6 +13,7 @@ from grounded_bench.stats import (
     Interval,
     PairedDifferences,
     Scores,
+    clears_floor,
     domain_weights,
     overall_scores,
     overall_tests,
@@ -44,7 +45,7 @@ class Score(NamedTuple):
 
     @property
     def at_floor(self) -> bool:
-        return self.ci95[0] <= 0
+        return not clears_floor(self.ci95, 0, higher_is_better=True)
 
 
 @dataclass(frozen=True)

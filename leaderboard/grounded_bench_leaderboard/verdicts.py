@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grounded_bench.results import Result
 from grounded_bench.stats import Interval, PairedTests, rank_ranges
 
 AT_FLOOR = "not clearly above the floor"
@@ -16,11 +15,6 @@ RANKS_AND_VERDICTS = (
     "A verdict is the pair's own paired test. A rank range corrects for all of that model's comparisons, so "
     "two ranges that do not overlap imply a verdict, but two that overlap do not rule one out."
 )
-
-
-def is_at_floor(result: Result) -> bool:
-    """By the run's own interval and floor, so that the mark depends on no other run."""
-    return result.clears_floor is False
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from grounded_bench.grading.calibration import FEWEST_ITEMS, fewest_scored, shar
 from grounded_bench.grading.measures import Measure, without_fixed_floor
 from grounded_bench.grading.samples import Sample, grouped, tag_name
 from grounded_bench.grading.scheme import Scheme
+from grounded_bench.stats.intervals import clears_floor
 from grounded_bench.stats.outcomes import Estimate, Outcomes, Precision
 from grounded_bench.tasks.spec import CONTROLS, GAIN_FROM_SEEING
 
@@ -27,10 +28,11 @@ class Figure(Estimate):
 
     @property
     def clears_floor(self) -> bool | None:
-        """Whether its whole interval is better than the floor. None where there is no floor to clear."""
-        if self.floor is None or self.higher_is_better is None:
-            return None
-        return self.ci95[0] > self.floor if self.higher_is_better else self.ci95[1] < self.floor
+        return clears_floor(self.ci95, self.floor, self.higher_is_better)
+
+    @property
+    def at_floor(self) -> bool:
+        return self.clears_floor is False
 
     @property
     def worst(self) -> float | None:

@@ -14,9 +14,12 @@ from grounded_bench.results.sampled import (
     runs_with_samples,
 )
 from grounded_bench.results.schema import PICTURES, Result, hash_prompts
+from grounded_bench.tasks.spec import CONTROLS, GAIN_FROM_SEEING
 
 __all__ = [
+    "CONTROLS",
     "FILES",
+    "GAIN_FROM_SEEING",
     "PICTURES",
     "PREVIEW_PIXELS",
     "Figure",

@@ -7,7 +7,7 @@ from grounded_bench.stats.comparison import (
     rank_ranges,
     shared_cells,
 )
-from grounded_bench.stats.intervals import ALPHA, Interval, holm
+from grounded_bench.stats.intervals import ALPHA, Interval, clears_floor, holm
 from grounded_bench.stats.outcomes import Estimate, Outcomes
 from grounded_bench.stats.overall import Scores, domain_weights, overall_scores, overall_tests
 from grounded_bench.stats.pseudovalues import auroc_values
@@ -23,6 +23,7 @@ __all__ = [
     "PromptSensitivity",
     "Scores",
     "auroc_values",
+    "clears_floor",
     "domain_weights",
     "holm",
     "overall_scores",

@@ -22,7 +22,8 @@ UNSEEN_PROMPT_SHIFT = 0.05
 """The share of the way to a bound by which a kind of wording that was not drawn may move the score."""
 FEW_OUTCOMES = 10
 """Differences between prompts that rest on about so few outcomes say little about skew."""
-_LEVELS = np.unique([*np.geomspace(1e-12, 0.01, 60), *np.geomspace(0.01, 1, 60), ALPHA])
+LEVELS = np.unique([*np.geomspace(1e-12, 0.01, 60), *np.geomspace(0.01, 1, 60), ALPHA])
+"""The levels among which a p-value is sought."""
 
 
 class Sizes(NamedTuple):
@@ -53,13 +54,7 @@ class Means(NamedTuple):
         return half
 
     def p_values(self, span: float) -> Array:
-        """The level at which each interval just reaches 0, so that tests and intervals agree."""
-        size, halves = np.abs(self.values)[:, None], self.half_width(span, _LEVELS)
-        upper = (halves > size).sum(axis=1, keepdims=True).clip(1, len(_LEVELS) - 1)
-        wide, narrow = (np.take_along_axis(halves, place, axis=1) for place in (upper - 1, upper))
-        part = ((wide - size) / np.maximum(wide - narrow, 1e-300)).clip(0, 1)
-        found = _LEVELS[upper - 1] ** (1 - part) * _LEVELS[upper] ** part
-        return np.where(size > 1e-12, found, 1.0)[:, 0]
+        return level_reaching_zero(self.values, self.half_width(span, LEVELS))
 
     def bounded_intervals(self, low: float, high: float) -> tuple[Array, Array]:
         """Wilson's interval at the size that the variance implies, for means between `low` and `high`."""
@@ -104,6 +99,26 @@ class Means(NamedTuple):
         )
         seen = np.multiply.outer(self.from_prompts, t_prompts**2)
         return np.multiply.outer(self.from_items, t_items**2), np.maximum(seen, masked)
+
+
+def level_reaching_zero(values: Array, halves: Array) -> Array:
+    """The p-value as the level at which each interval just reaches 0, so that tests and intervals agree.
+
+    `halves` has a last axis more than `values`, with the half-width at each of `LEVELS`.
+    """
+    size = np.abs(values)[..., None]
+    upper = (halves > size).sum(axis=-1, keepdims=True).clip(1, len(LEVELS) - 1)
+    wide, narrow = (np.take_along_axis(halves, place, axis=-1) for place in (upper - 1, upper))
+    part = ((wide - size) / np.maximum(wide - narrow, 1e-300)).clip(0, 1)
+    found = LEVELS[upper - 1] ** (1 - part) * LEVELS[upper] ** part
+    return np.where(size > 1e-12, found, 1.0)[..., 0]
+
+
+def clears_floor(ci95: Interval, floor: float | None, higher_is_better: bool | None) -> bool | None:
+    """Whether the whole interval is better than the floor. None where there is no floor to clear."""
+    if floor is None or higher_is_better is None:
+        return None
+    return ci95[0] > floor if higher_is_better else ci95[1] < floor
 
 
 def holm(p_values: Array) -> Array:

@@ -59,6 +59,8 @@ class Outcomes:
     floor: float | None = None
     blocks: Codes | None = None
     """In a sparse table, the groups of items that the design gave to every prompt in the same shares."""
+    of_pseudo_values: bool = False
+    """Whether the cells are differences between pseudo-values, which their scale no longer shows."""
 
     @property
     def span(self) -> float:
@@ -68,7 +70,7 @@ class Outcomes:
     @property
     def separable(self) -> bool:
         """Whether each row stands on its own, so that a part of the rows gives that part's figure."""
-        return self.scale not in ("area", "correlation")
+        return self.scale not in ("area", "correlation") and not self.of_pseudo_values
 
     @property
     def is_complete(self) -> bool:
@@ -160,7 +162,9 @@ class Outcomes:
         shared = [name for name in self.prompts if name in other.prompts]
         values = self.columns(shared) - other.columns(shared)
         scale: Scale = "difference" if self.scale in ("share", "area") else "real"
-        return replace(self, prompts=shared, values=values, scale=scale, floor=None).trimmed()
+        return replace(
+            self, prompts=shared, values=values, scale=scale, floor=None, of_pseudo_values=not self.separable
+        ).trimmed()
 
     def trimmed(self) -> Outcomes:
         """Without the rows and columns that are wholly empty."""

@@ -11,9 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grounded_bench.stats.comparison import PairedDifferences, PairedTests
-from grounded_bench.stats.intervals import ALPHA, Array
-
-_LEVELS = np.unique([*np.geomspace(1e-12, 1e-3, 19), *np.geomspace(1e-3, 1, 25), ALPHA])
+from grounded_bench.stats.intervals import ALPHA, LEVELS, Array, level_reaching_zero
 
 
 class Scores(NamedTuple):
@@ -46,16 +44,12 @@ def overall_tests(
     Two models whose prompts differ may have different floors, and then the mean of the two counts.
     """
     count = floors.shape[1]
-    differences, squares = np.zeros((count, count)), np.zeros((count, count, len(_LEVELS)))
+    differences, squares = np.zeros((count, count)), np.zeros((count, count, len(LEVELS)))
     for task, own, floor, weight in zip(tasks, places, floors, weights, strict=True):
         pairs, factors = np.ix_(own, own), weight / (1 - (floor[:, None] + floor) / 2)
         differences += factors * task.values[pairs]
-        squares += (factors[..., None] * task.half_widths(_LEVELS)[pairs]) ** 2
+        squares += (factors[..., None] * task.half_widths(LEVELS)[pairs]) ** 2
     halves = np.sqrt(squares)
-    half = halves[..., np.searchsorted(_LEVELS, ALPHA)]
-    p_values = np.ones_like(differences)
-    for first, second in zip(*np.nonzero(np.triu(np.abs(differences) > 1e-12)), strict=True):
-        # The level at which the interval just reaches 0, so that the test and the interval agree.
-        level = np.interp(-abs(differences[first, second]), -halves[first, second], np.log(_LEVELS))
-        p_values[first, second] = p_values[second, first] = np.exp(level)
+    half = halves[..., np.searchsorted(LEVELS, ALPHA)]
+    p_values = level_reaching_zero(differences, halves)
     return PairedTests(differences, differences - half, differences + half, p_values)

@@ -1,11 +1,11 @@
 """How much a ranking owes to the prompt: what one prompt alone would say, and where the variance lies."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from grounded_bench.stats.anova import TwoWayAnova
 from grounded_bench.stats.comparison import shared_cells
 from grounded_bench.stats.intervals import Array
 from grounded_bench.stats.outcomes import Outcomes
@@ -32,10 +32,11 @@ def prompt_sensitivity(models: Sequence[Outcomes], higher_is_better: bool) -> Pr
     tables = np.stack([model.values for model in shared])
     # Only what sets a model apart from the others can change their order. Were each model's own prompt
     # effects estimated, the noise around an effect that all share would pass for reversals.
-    analysis = TwoWayAnova(tables - tables.mean(axis=0), shared[0].clusters, shared[0].classes)
-    if (by_prompt := analysis.prompt_means()) is None:
+    deviations = (replace(shared[0], values=table, scale="real") for table in tables - tables.mean(axis=0))
+    by_prompt = [means for table in deviations if (means := table.prompt_means()) is not None]
+    if not by_prompt:
         return None
-    scores = by_prompt * (1 if higher_is_better else -1)
+    scores = np.stack(by_prompt) * (1 if higher_is_better else -1)
     means, tie = scores.mean(axis=1), 1e-9
     reversals = ((means[:, None] > means + tie)[..., None] & (scores[:, None] < scores - tie)).sum(
         axis=(0, 1)
