@@ -20,6 +20,7 @@ from grounded_bench.tasks.spec import PUBLISHED
 PLOT_WIDTH = 41
 MOST_PLOTTED, ENDS_PLOTTED = 16, 3
 """Of more prompts than the first, only the best and the worst few get a line of their own."""
+MOST_DESCRIBED = 4
 
 
 class Report(Listener):
@@ -165,6 +166,13 @@ def _notes(result: Result) -> Iterator[str]:
         yield f"Custom run ({'; '.join(result.custom)}): not comparable with figures for the task as defined."
     if result.is_blind:
         yield "Blind: this model takes no pictures, so it answered without them."
+    described: dict[str, list[str]] = {}
+    for name, figure in result.metrics.items():  # With no better or worse, a name alone says too little.
+        if figure.higher_is_better is None and figure.description and name != result.metric:
+            described.setdefault(figure.description, []).append(name)
+    for description, names in described.items():
+        more = f" and {len(names) - 1} more" * (len(names) > MOST_DESCRIBED)
+        yield f"{names[0] + more if more else ', '.join(names)}: {description}"
     for name, gains in result.gains.items():
         for control, gain in gains.items():
             yield (

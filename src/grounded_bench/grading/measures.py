@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from grounded_bench import registry
 from grounded_bench.errors import BenchError, blamed_on, unknown
-from grounded_bench.grading.rules import PMI, RULES, ranked_by
+from grounded_bench.grading.rules import CALIBRATED, PMI, RULES, ranked_by
 from grounded_bench.grading.samples import OWN_FIELDS, Sample, number_in, tag_name
 from grounded_bench.stats.anova import codes
 from grounded_bench.stats.outcomes import Outcomes
@@ -36,7 +36,7 @@ class Measure:
         """`prompts` are those that count unless the metric's `where` names others. None stands for all."""
         self.name, self.spec, self._task = name, spec, task
         self._labels = {item.id: item.label for item in items} if task.spec.prompts_per_item else {}
-        self.is_automatic = name not in task.metrics
+        self.is_automatic = name == CALIBRATED and name not in task.metrics
         with blamed_on(self.origin):
             self.metric = registry.metric(self.spec.use)
             self.rule, self.options = _options(self.spec, self.metric.measure)

@@ -32,7 +32,7 @@ def auroc(samples: Sequence[Sample], *, answer: str) -> Outcomes | None:
 
     grid = Grid(samples)
     positive = np.array([item.gold == answer for item in grid.items])
-    return _by_prompt(grid, log_odds, column, "area", floor=0.5)
+    return ranked_by_prompt(grid, log_odds, column, "area", floor=0.5)
 
 
 def spearman(samples: Sequence[Sample], *, ratings: str | list[str], gap: bool = False) -> Outcomes | None:
@@ -56,10 +56,12 @@ def spearman(samples: Sequence[Sample], *, ratings: str | list[str], gap: bool =
     if len(tags) != len(samples[0].choices) or (gap and len(tags) < 2):
         raise BenchError("`ratings` must name one tag for each choice, and `gap` needs two choices.")
     human = np.array([compared([item.number(tag) for tag in tags]) for item in grid.items])
-    return _by_prompt(grid, lambda sample: compared(sample.exclusive_scores), column, "correlation", floor=0)
+    return ranked_by_prompt(
+        grid, lambda sample: compared(sample.exclusive_scores), column, "correlation", floor=0
+    )
 
 
-def _by_prompt(
+def ranked_by_prompt(
     grid: Grid[Sample],
     score: Callable[[Sample], ArrayLike],
     pseudo_values: Callable[[Array, Rows], Array | None],

@@ -21,8 +21,12 @@ def rehearse(scheme: Scheme, kind: Kind[Any], trials: Sequence[Trial], whole: bo
     Only the `whole` task shows that a metric is undefined.
     """
     chance = random.Random(0)
+
+    def response(trial: Trial) -> Response:
+        return kind.made_up(trial.asked, chance) or _made_up(trial, chance)
+
     try:
-        samples = [grade(kind, trial, [_made_up(trial, chance)], _made_up(trial, chance)) for trial in trials]
+        samples = [grade(kind, trial, [response(trial)], response(trial)) for trial in trials]
     except Exception:  # A kind that grades by itself may need responses of its own.
         return []
     declared = [measure for measure in scheme.measures if not measure.is_automatic]

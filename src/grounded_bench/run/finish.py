@@ -23,6 +23,7 @@ class Finished(NamedTuple):
     samples: list[Sample]
     outcomes: OutcomeFile
     selection: Selection
+    kind_tables: tuple[str, ...]
 
 
 def finish(
@@ -51,6 +52,7 @@ def finish(
     metric, headline = next(iter(summary.metrics.items()))
     diagnostics = diagnose(samples, task_run.scheme, summary, kind.low_mass)
     warnings += too_few_items(task_run.scheme, tables["metrics", metric], samples)
+    warnings += kind.run_warnings(samples)
     diagnostics.warnings += warnings + sorted({text for r in responses.values() for text in r.warnings})
     methods = ", ".join(sorted({responses[request].method for request in task_run.requests_under(main)}))
     seed, outcomes = plan.config.sampling.seed, OutcomeFile.of(tables)
@@ -82,7 +84,7 @@ def finish(
         provenance=provenance_of(plan, model, task_run, settings, responses.values(), outcomes),
         folder=folder_for(task_run.name, model.name, settings),
     )
-    return Finished(result, samples, outcomes, task_run.selection)
+    return Finished(result, samples, outcomes, task_run.selection, kind.tables)
 
 
 def _sets_of_prompts(task_run: TaskRun) -> list[list[str]]:

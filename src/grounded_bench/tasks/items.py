@@ -186,3 +186,11 @@ def sample_items(items: Sequence[Item], limit: int | None, seed: int) -> list[It
         return list(items)
     chosen = {item.id for item in dealt(items, seed)[:limit]}
     return [item for item in items if item.id in chosen]
+
+
+def sample_clusters(items: Sequence[Item], limit: int | None, seed: int) -> list[Item]:
+    """All the items of `limit` clusters. A cluster has the class of its first item."""
+    firsts = {item.cluster: item for item in reversed(items)}
+    clusters = [replace(first, id=cluster) for cluster, first in firsts.items()]
+    chosen = {cluster.id for cluster in sample_items(clusters, limit, seed)}
+    return [item for item in items if item.cluster in chosen]

@@ -11,7 +11,11 @@ from grounded_bench.requests import Request, Response
 from grounded_bench.tasks.spec import Fault, MetricSpec, PerQuestion, TaskSpec, for_question
 
 if TYPE_CHECKING:
+    from random import Random
+
     from grounded_bench.data.pictures.picture import Picture
+    from grounded_bench.grading.samples import Sample
+    from grounded_bench.tasks.items import Item
 
 Values = Mapping[str, Any]
 VariantType = Literal["prompt", "seed"]
@@ -96,6 +100,8 @@ class Kind(ABC, Generic[Spec]):
     """The kind that asks the same of a model which only answers questions."""
     form_name: str | None = None
     """Set on such a form. It becomes part of the result's method."""
+    tables: tuple[str, ...] = ()
+    """Keys of `Grade.extra` that hold lists of flat records. Each becomes NAME.csv in the result's folder."""
 
     @abstractmethod
     def ask(self, spec: Spec, variant: Variant, question: str | None, view: View) -> list[Question]: ...
@@ -120,6 +126,19 @@ class Kind(ABC, Generic[Spec]):
         """The first is the headline."""
         return spec.metrics or {"accuracy": MetricSpec()}
 
+    def metrics_on(
+        self, spec: Spec, metrics: Mapping[str, MetricSpec], items: Sequence[Item]
+    ) -> Mapping[str, MetricSpec]:
+        """The task's `metrics`, and after them any that depend on its data. `items` are all the task's.
+
+        It raises `BenchError` if the items do not fit together.
+        """
+        return metrics
+
+    def samples_clusters(self, spec: Spec) -> bool:
+        """Whether `--limit` counts whole clusters, for a kind whose metrics compare a cluster's items."""
+        return False
+
     def variants(self, spec: Spec, prompt: Variant) -> Iterable[Variant]:
         """What one prompt of the task file stands for, once its parts are filled in."""
         return [prompt]
@@ -142,3 +161,11 @@ class Kind(ABC, Generic[Spec]):
     def warnings(self, spec: Spec, items: Sequence[Values]) -> Iterable[Fault]:
         """Likewise, signs that a task which can run will give a figure that means little."""
         return ()
+
+    def run_warnings(self, samples: Sequence[Sample]) -> Iterable[str]:
+        """Sentences for the result's `warnings`. They are published, so they quote no text of the data."""
+        return ()
+
+    def made_up(self, question: Question, chance: Random) -> Response | None:
+        """For a kind with its own type of response: one on which metrics can be tried before a run."""
+        return None
