@@ -11,11 +11,24 @@ from typing import Any
 import yaml
 
 from grounded_bench import BenchError, Plan, Task, Trial
-from grounded_bench.requests import Choice, Cloze, before_answer, before_blank, continuations, whole_words
+from grounded_bench.requests import Choice, Cloze, before_answer, before_blank, whole_words
 from grounded_bench.utils import hash_json, require_writable, write_atomically
 
 PREFIX = "gb_"
 KINDS = ("choice", "cloze", "minimal_pair")
+METRIC_OF_RULE = {"sum": "acc", "per_character": "acc_norm"}
+BY_ITEM = Path(__file__).with_name("by_item.py")
+
+
+class _Function(str):
+    """The name of a Python function, as lm-eval's YAML gives it."""
+
+
+class _Dumper(yaml.SafeDumper):
+    pass
+
+
+_Dumper.add_representer(_Function, lambda dumper, name: dumper.represent_scalar("!function", str(name)))
 
 
 def export_tasks(plan: Plan, output: Path) -> Iterator[str]:
@@ -29,32 +42,51 @@ def export_tasks(plan: Plan, output: Path) -> Iterator[str]:
             yield f"Skipped {task.name}: {reason}"
             continue
         documents: dict[str, list[dict[str, Any]]] = {}
-        for trial in plan.task_run(task).trials:
+        for trial in (trials := plan.task_run(task).trials):
             documents.setdefault(trial.variant, []).append(_document(trial))
         folder, group = output / task.name, PREFIX + task.name
         folder.mkdir(exist_ok=True)
+        # lm-eval's mean over lines would give more weight to an item with more orders.
+        by_item = len({len(trial.asked.options) for trial in trials if trial.asked.order}) > 1
+        if by_item:
+            write_atomically(folder / BY_ITEM.name, [BY_ITEM.read_bytes()])
+        rules = [str(metric.options.get("rule", task.kind.rule)).lower() for metric in task.metrics.values()]
+        metrics = [name for rule, name in METRIC_OF_RULE.items() if rule in ("sum", *rules) or by_item]
         names: dict[str, str] = {}
         for lines, suffix in zip(documents.values(), _suffixes(documents), strict=True):
             # A space is lm-eval's delimiter where all items have one, since a chat template then drops it.
-            spaced = task.spec.kind == "choice" and all(line["text"].endswith(" ") for line in lines)
+            spaced = all(line["text"].endswith(" ") for line in lines)
             if spaced:
                 lines = [line | {"text": line["text"][:-1]} for line in lines]
             content = "".join(json.dumps(line) + "\n" for line in lines)
             name = f"{group}_{suffix}"
             if names.setdefault(content, name) == name:  # Prompts that give the same text count once.
                 write_atomically(folder / f"{name}.jsonl", [content.encode()])
-                _write_yaml(folder / f"{name}.yaml", _config(task, name, folder / f"{name}.jsonl", spaced))
-        metric = {"metric": "acc", "aggregation": "mean", "weight_by_size": False}
+                config = _config(task, name, folder / f"{name}.jsonl", spaced)
+                _write_yaml(folder / f"{name}.yaml", config | _scoring(metrics, by_item))
+        means = [{"metric": metric, "aggregation": "mean", "weight_by_size": False} for metric in metrics]
         _write_yaml(
             folder / f"{group}.yaml",
-            {"group": group, "task": [*names.values()], "aggregate_metric_list": [metric]},
+            {"group": group, "task": [*names.values()], "aggregate_metric_list": means},
         )
         flag = (
             "with --apply_chat_template for a chat model"
             if task.spec.kind == "choice"
             else "without a chat template"
         )
-        yield f"{group}: {len(names)} tasks in {folder}; run it {flag}."
+        yield f"{group}: {len(names)} tasks in {folder}; run it {flag}. {_counterpart(task, rules[0])}"
+
+
+def _counterpart(task: Task, rule: str) -> str:
+    """Which of lm-eval's figures to read."""
+    if rule not in METRIC_OF_RULE:
+        return f"lm-eval has no metric that ranks by `{rule}`, so its `acc` is not the headline."
+    headline = task.metrics[task.headline]
+    is_plain = headline.use == "accuracy" and not (headline.where or headline.options.keys() - {"rule"})
+    has_one_line = len(task.questions) == 1 and not task.spec.conditions
+    if is_plain and has_one_line and not task.spec.prompts_per_item:
+        return f"Its `{METRIC_OF_RULE[rule]}` is the headline."
+    return f"Its `{METRIC_OF_RULE[rule]}` ranks as the headline does, but is a plain mean over all lines."
 
 
 def _suffixes(prompts: Iterable[str]) -> list[str]:
@@ -76,11 +108,12 @@ def _document(trial: Trial) -> dict[str, Any]:
     if isinstance(request, Choice):
         text, choices = before_answer(request.text, request.answers), request.answers
     if isinstance(request, Cloze):  # lm-eval scores the wrong tokens where an answer fuses with its stem.
-        text, choices = continuations(*whole_words(before_blank(request), request.answers)[:2])
+        text, choices = whole_words(before_blank(request), request.answers)[:2]
     return {
         "item": trial.item.id,
         "condition": trial.condition,
         "question": trial.question or "",
+        **({"order": asked.order} if asked.order else {}),
         "text": text,
         "choices": choices,
         "gold": asked.options.index(str(asked.gold)),
@@ -99,10 +132,17 @@ def _config(task: Task, name: str, data: Path, spaced: bool) -> dict[str, Any]:
         "doc_to_choice": "choices",
         "doc_to_target": "gold",
         "target_delimiter": " " if spaced else "",
-        "metric_list": [{"metric": "acc", "aggregation": "mean", "higher_is_better": True}],
         "metadata": {"version": task.spec.version, "licence": task.spec.licence, "source": task.spec.source},
     }
 
 
+def _scoring(metrics: Iterable[str], by_item: bool) -> dict[str, Any]:
+    mean = _Function(f"{BY_ITEM.stem}.weighted_mean") if by_item else "mean"
+    own = {"process_results": _Function(f"{BY_ITEM.stem}.process_results")} if by_item else {}
+    return own | {
+        "metric_list": [{"metric": m, "aggregation": mean, "higher_is_better": True} for m in metrics]
+    }
+
+
 def _write_yaml(path: Path, config: dict[str, Any]) -> None:
-    write_atomically(path, [yaml.safe_dump(config, sort_keys=False).encode()])
+    write_atomically(path, [yaml.dump(config, Dumper=_Dumper, sort_keys=False).encode()])
