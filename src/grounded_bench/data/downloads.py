@@ -4,7 +4,7 @@ import re
 from pathlib import Path, PurePosixPath
 from typing import Annotated
 
-from pydantic import AfterValidator, Discriminator, Field, Tag
+from pydantic import AfterValidator, Field
 
 from grounded_bench.errors import BenchError, first_line
 from grounded_bench.redaction import public_url, without_keys, without_url_secrets
@@ -33,6 +33,8 @@ def _pinned(revision: str) -> str:
 
 
 DataPath = Annotated[str, AfterValidator(_inside)]
+HubName = Annotated[str, Field(pattern=r"^[\w.-]+(/[\w.-]+)?$")]
+Commit = Annotated[str, AfterValidator(_pinned)]
 
 
 class Download(Schema):
@@ -81,8 +83,8 @@ class Download(Schema):
 class HubFile(Schema):
     """A file of a dataset on the Hugging Face Hub. None of the dataset's code is run."""
 
-    hub: str = Field(pattern=r"^[\w.-]+(/[\w.-]+)?$")
-    revision: Annotated[str, AfterValidator(_pinned)]
+    hub: HubName
+    revision: Commit
     file: DataPath
 
     @property
@@ -103,17 +105,6 @@ class HubFile(Schema):
                 f"names and the network; a gated dataset needs HF_TOKEN. ({cause})"
             ) from None
         return Path(found)
-
-
-def _form_of(source: object) -> str:
-    is_hub = isinstance(source, HubFile) or (isinstance(source, dict) and "hub" in source)
-    return "[path]" if isinstance(source, str) else "[hub]" if is_hub else "[download]"
-
-
-Source = Annotated[
-    Annotated[str, Tag("[path]")] | Annotated[Download, Tag("[download]")] | Annotated[HubFile, Tag("[hub]")],
-    Discriminator(_form_of),
-]
 
 
 def status_of(error: BaseException) -> int | None:

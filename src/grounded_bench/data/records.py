@@ -7,6 +7,7 @@ from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
+from grounded_bench.data.pictures import embedded
 from grounded_bench.data.rows import HEADER_WITHIN, Row, WantedColumns, WholeRow, column_names, read_text
 from grounded_bench.errors import BenchError, unknown
 from grounded_bench.utils.text import stripped
@@ -116,10 +117,14 @@ def _as_typed(value: Any, origin: str, column: str) -> Any:
             return json.dumps(value)
         case list():
             return [_as_typed(entry, origin, column) for entry in value]
+        case {"bytes": bytes(content), "path": _}:  # How `datasets` stores a picture.
+            return embedded.keep(content, f"in {origin}")
+        case {"bytes": None, "path": str() | None as name}:
+            return name or ""
         case dict():
             return {key: _as_typed(entry, origin, column) for key, entry in value.items()}
         case bytes():
-            raise BenchError(
-                f"{origin}: {column!r} holds bytes. Save pictures as files, and give their names."
-            )
+            if embedded.ending_of(value) == embedded.UNKNOWN_FORMAT:
+                raise BenchError(f"{origin}: {column!r} holds bytes that are no picture.")
+            return embedded.keep(value, f"in {origin}")
     return "" if value is None or (isinstance(value, float) and math.isnan(value)) else str(value)

@@ -53,17 +53,17 @@ class UnknownColumn(BenchError):
 
 @dataclass(frozen=True)
 class WantedColumns:
-    """The columns to read. `Sentence A` in a file matches `sentence_a` here."""
+    """The columns to read. `Sentence A` in a file matches `sentence_a` here, and `0` matches `_0`."""
 
     columns: Collection[str]
     optional: Collection[str] = ()
     sheet: str | None = None
 
     def locate(self, header: Sequence[str], origin: str) -> dict[str, int]:
-        keys, places, missing = [_key(name) for name in header], {}, []
+        keys, places, missing = [column_key(name) for name in header], {}, []
         for column in sorted({*self.columns, *self.optional}):
             found = [place for place, name in enumerate(header) if nfc(name) == column]
-            found = found or [place for place, key in enumerate(keys) if key == _key(column)]
+            found = found or [place for place, key in enumerate(keys) if key == column_key(column)]
             if len(found) > 1:
                 raise BenchError(f"{origin}: more than one column is called {column!r}.")
             if found:
@@ -76,8 +76,8 @@ class WantedColumns:
 
     def best_header(self, rows: Iterable[Sequence[str]]) -> tuple[int, int]:
         """How many of the columns the best of the first rows names (-1 if all are empty), and its index."""
-        wanted, top = {_key(column) for column in self.columns}, enumerate(islice(rows, HEADER_WITHIN))
-        found = ((len(wanted & set(map(_key, cells))), index) for index, cells in top if any(cells))
+        wanted, top = {column_key(column) for column in self.columns}, enumerate(islice(rows, HEADER_WITHIN))
+        found = ((len(wanted & set(map(column_key, cells))), index) for index, cells in top if any(cells))
         return max(found, key=lambda scored: scored[0], default=(-1, 0))
 
 
@@ -87,8 +87,10 @@ def column_names(header: Sequence[str], places: Mapping[str, int]) -> list[str]:
     return [read.get(place, name) for place, name in enumerate(header)]
 
 
-def _key(name: str) -> str:
-    return re.sub(r"\W+", "_", nfc(name).strip()).casefold()
+def column_key(name: str) -> str:
+    """The name as a template can write it, which may not start with a digit."""
+    key = re.sub(r"\W+", "_", nfc(name).strip()).casefold()
+    return f"_{key}" if key[:1].isdigit() else key
 
 
 def repeats(cells: Sequence[str], header: Sequence[str]) -> bool:
@@ -102,6 +104,10 @@ def require_no_error(cell: str, where: str) -> None:
     """What a spreadsheet shows for a formula that failed, and then saves as text."""
     if _ERROR_VALUE.fullmatch(cell):
         raise BenchError(f"{where} holds the error {cell}.")
+
+
+def text_size(row: Row) -> int:
+    return sum(len(cell) for cell in row.values.values() if isinstance(cell, str))
 
 
 def require_small(path: Path, size: int) -> None:

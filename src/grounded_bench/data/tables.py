@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
-from grounded_bench.data import columnar, delimited, records, workbooks
-from grounded_bench.data.rows import Row, WantedColumns, require_few, require_small
+from grounded_bench.data import arrow, columnar, delimited, records, workbooks
+from grounded_bench.data.rows import Row, WantedColumns, require_few, require_small, text_size
 from grounded_bench.errors import BenchError
 
 __all__ = ["Loader", "Row", "read_table"]
@@ -16,6 +16,7 @@ The task's `parameters` follow as keyword arguments.
 """
 
 READERS = {
+    ".arrow": arrow.read,
     ".json": records.read_json,
     ".jsonl": records.read_json_lines,
     ".ndjson": records.read_json_lines,
@@ -23,28 +24,34 @@ READERS = {
     ".xlsx": workbooks.read,
     ".xlsm": workbooks.read,
 }
+WITH_PICTURES = (".arrow", ".parquet")
+"""Their readers measure them, since the pictures in them do not count."""
 MARKUP = (".xml", ".html", ".htm", ".yaml", ".yml")
 
 
 def read_table(
-    path: Path, columns: Collection[str], optional: Collection[str] = (), sheet: str | None = None
+    path: Path,
+    columns: Collection[str],
+    optional: Collection[str] = (),
+    sheet: str | None = None,
+    *,
+    ending: str | None = None,
 ) -> list[Row]:
-    """The named columns of a file, whose ending gives its format."""
-    if path.suffix.lower() in (".xls", ".ods", ".numbers"):
+    """The named columns of a file, whose ending gives its format, unless `ending` stands in for it."""
+    ending = ending or path.suffix.lower()
+    if ending in (".xls", ".ods", ".numbers"):
         raise BenchError(f"Cannot read {path}. Save it as xlsx, or as CSV UTF-8.")
-    if path.suffix.lower() in MARKUP:
+    if ending in MARKUP:
         raise BenchError(f"Cannot read {path}: {delimited.NO_MARKUP}")
     rows: list[Row] = []
     size = 0
     try:
-        require_small(path, path.stat().st_size)
-        for row in READERS.get(path.suffix.lower(), delimited.read)(
-            path, WantedColumns(columns, optional, sheet)
-        ):
+        require_small(path, path.stat().st_size * (ending not in WITH_PICTURES))
+        for row in READERS.get(ending, delimited.read)(path, WantedColumns(columns, optional, sheet)):
             rows.append(row)
             require_few(path, len(rows))
             # A workbook stores a repeated text once.
-            size += sum(len(cell) for cell in row.values.values() if isinstance(cell, str))
+            size += text_size(row)
             require_small(path, size)
     except OSError as error:
         raise BenchError(f"Cannot read {path}: {error.strerror or error}.") from None

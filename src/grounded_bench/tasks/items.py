@@ -3,18 +3,21 @@
 import inspect
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any
 
 from grounded_bench import registry
 from grounded_bench.data.rows import Row, UnknownColumn, WholeRow
+from grounded_bench.data.splits import Split
 from grounded_bench.data.tables import read_table
 from grounded_bench.errors import BenchError, blamed_on, each_checked, unknown
 from grounded_bench.requests import MARKERS
+from grounded_bench.tasks.reshaping import reshaped, source_of
 from grounded_bench.tasks.spec import Keys, TaskSpec, texts_in
 from grounded_bench.tasks.task import Task
-from grounded_bench.tasks.templates import guarded, render, render_cell, variables
+from grounded_bench.tasks.templates import guarded, render, render_field, require_expression, variables
 from grounded_bench.utils import limits
 from grounded_bench.utils.hashing import hash_json
 from grounded_bench.utils.text import label_key, respellings
@@ -35,8 +38,9 @@ class Item:
     whole: WholeRow = field(default=WholeRow(), compare=False, repr=False)
 
 
-def read_items(task: Task, files: Sequence[Path]) -> list[Item]:
-    spec, file, columns = task.spec, task.file, _columns(task)
+def read_items(task: Task, files: Sequence[Path | Split]) -> list[Item]:
+    spec, file, names = task.spec, task.file, _columns(task)
+    columns = _file_columns(task, names)
     try:
         rows = list(islice(_rows(spec, files, {*columns}), limits.ROWS + 1))
     except UnknownColumn as error:
@@ -46,15 +50,18 @@ def read_items(task: Task, files: Sequence[Path]) -> list[Item]:
         raise BenchError(f"Task {spec.name} has no items.")
     if len(rows) > limits.ROWS:
         raise BenchError(f"Task {spec.name} is over the limit of {limits.ROWS:,} rows.")
+    if not (kept := reshaped(spec, rows, names)):
+        raise BenchError(f"{file.at('filter')}: the filter keeps none of the {len(rows):,} rows.")
     items: dict[str, Item] = {}
 
-    def add(number: int) -> None:
-        with blamed_on(rows[number].origin):
-            item = _item(task, rows[number], number + 1)
+    def add(numbered: tuple[int, Row]) -> None:
+        number, row = numbered
+        with blamed_on(row.origin):
+            item = _item(task, row, number)
             if (first := items.setdefault(label_key(item.id), item)) is not item:
                 raise BenchError(f"the id {item.id!r} is also that of {first.origin}.")
 
-    each_checked(add, range(len(rows)))
+    each_checked(add, kept)
     return _spelled_alike(spec, list(items.values()))
 
 
@@ -73,11 +80,13 @@ def _spelled_alike(spec: TaskSpec, items: list[Item]) -> list[Item]:
     return list(map(respelled, items))
 
 
-def _rows(spec: TaskSpec, files: Sequence[Path], columns: set[str]) -> Iterator[Row]:
+def _rows(spec: TaskSpec, sources: Sequence[Path | Split], columns: set[str]) -> Iterator[Row]:
     if not spec.loader:
-        for file in files:
-            yield from read_table(file, columns, optional=["id", *spec.parts], sheet=spec.sheet)
+        for source in sources:
+            read = source.read if isinstance(source, Split) else partial(read_table, source)
+            yield from read(columns, ["id", *spec.parts], spec.sheet)
         return
+    files = [file for source in sources for file in (source.paths if isinstance(source, Split) else [source])]
     load = registry.loader(spec.loader)
     try:
         inspect.signature(load).bind(files, **spec.parameters)
@@ -121,6 +130,19 @@ def _columns(task: Task) -> dict[str, Keys]:
     return needed
 
 
+def _file_columns(task: Task, names: Mapping[str, Keys]) -> dict[str, Keys]:
+    """The columns behind those names, and the ones that select and join rows."""
+    spec, pivot = task.spec, task.spec.pivot
+    needed = {source_of(pivot, name)[0]: keys for name, keys in names.items()}
+    if pivot:
+        needed |= dict.fromkeys([*pivot.by, pivot.column], ("pivot",))
+    if spec.filter is not None:
+        with blamed_on(lambda: task.file.at("filter")):
+            require_expression(spec.filter)
+            needed |= dict.fromkeys(variables(spec.filter), ("filter",))
+    return needed
+
+
 def _item(task: Task, row: Row, number: int) -> Item:
     spec = task.spec
     for name, cell in row.values.items():
@@ -158,13 +180,13 @@ def _item(task: Task, row: Row, number: int) -> Item:
 
 def _add_fields(fields: Mapping[str, str], values: dict[str, Any]) -> None:
     for name, template in fields.items():
-        values[name] = render_cell(template, values)
+        values[name] = render_field(template, values)
 
 
 def changed_values(spec: TaskSpec, item: Item, changes: Mapping[str, str]) -> dict[str, Any]:
     """The item's values under a condition. Each field that the condition does not set is made anew."""
     values = {**item.values, **dict(item.covered)}
-    values |= {name: render_cell(template, item.values) for name, template in changes.items()}
+    values |= {name: render_field(template, item.values) for name, template in changes.items()}
     _add_fields({name: each for name, each in spec.fields.items() if name not in changes}, values)
     return values
 

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, StringConstraints
+from pydantic import BeforeValidator, Field, NonNegativeInt, StringConstraints, field_validator
 
-from grounded_bench.data.downloads import DataPath, Source
+from grounded_bench.data.downloads import DataPath
+from grounded_bench.data.sources import Source
+from grounded_bench.utils.text import label_key
 from grounded_bench.validation import Schema
 
 DEFAULT_CONDITION = "default"
@@ -46,6 +48,23 @@ class ImageDownload(Schema):
     folder: DataPath
 
 
+class Pivot(Schema):
+    """How several rows make one item."""
+
+    by: Texts = Field(default_factory=list)
+    """The columns that an item's rows share. Without any, its rows follow one another."""
+    column: str
+    rows: Annotated[dict[Annotated[str, Field(pattern=r"^\w+$")], str], Field(min_length=2)]
+    """A name for each of an item's rows, and the value that it has in `column`."""
+
+    @field_validator("rows")
+    @classmethod
+    def _told_apart(cls, rows: dict[str, str]) -> dict[str, str]:
+        if len({*map(label_key, rows.values())}) < len(rows):
+            raise ValueError("each row needs a value of its own")
+        return rows
+
+
 class TaskSpec(Schema):
     template_keys: ClassVar[tuple[str, ...]] = ()
     """A subclass's keys that hold templates, alone or in lists or mappings. Their columns get read."""
@@ -65,6 +84,8 @@ class TaskSpec(Schema):
     sheet: str | None = None
     loader: str | None = None
     parameters: dict[str, str] = Field(default_factory=dict)
+    filter: str | None = None
+    pivot: Pivot | None = None
     fields: dict[str, str] = Field(default_factory=dict)
     id: str | None = None
     cluster: str | None = None

@@ -1,6 +1,7 @@
 """Jinja templates: sandboxed, strict about undefined names, bounded, and the same on every run."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -82,6 +83,18 @@ def render(template: str, values: Mapping[str, Any]) -> str:
 def render_cell(template: str, values: Mapping[str, Any]) -> Any:
     """A value for other templates to read, as they read a cell."""
     return guard(template if "{" not in template else _rendered(template, values))
+
+
+def render_field(template: str, values: Mapping[str, Any]) -> Any:
+    """The same, except that a template of one expression may give a list."""
+    try:
+        return render_cell(template, values)
+    except BenchError:
+        with suppress(BenchError):
+            if isinstance(value := value_of(template, values), list):
+                allowance.charge(repr(value), steps=0)
+                return value
+        raise
 
 
 def require_expression(template: str) -> None:

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from grounded_bench.data.pictures.embedded import kept_at
 from grounded_bench.data.pictures.picture import Picture
 from grounded_bench.errors import BenchError
 from grounded_bench.utils.text import nfc, on_disk
@@ -41,7 +42,7 @@ class PictureFinder:
         return first
 
     def _files(self, name: str) -> list[_File]:
-        if (path := on_disk(self.home, name)).is_file():
+        if (path := kept_at(name) or on_disk(self.home, name)).is_file():
             return [_plain_file(path)]
         wanted = _key(PurePosixPath(name).name)
         names = matching(self._index, wanted) if "*" in wanted else [wanted]

@@ -30,8 +30,7 @@ class Picture:
 
     @classmethod
     def of(cls, origin: str, size: int, read: Callable[[], bytes]) -> Picture:
-        if size > MAX_BYTES:
-            raise BenchError(f"The picture {origin} is over the limit of {MAX_BYTES // 10**6} MB.")
+        require_small_picture(origin, size)
         return cls(hashlib.sha256(read()).hexdigest(), origin, read)
 
     def open(self) -> Image:
@@ -39,6 +38,11 @@ class Picture:
         if hashlib.sha256(content).hexdigest() != self.sha256:
             raise BenchError(f"The picture {self.origin} changed during the run.")
         return decode(content, self.origin)
+
+
+def require_small_picture(origin: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise BenchError(f"The picture {origin} is over the limit of {MAX_BYTES // 10**6} MB.")
 
 
 def decode(content: bytes, origin: str) -> Image:
