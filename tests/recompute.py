@@ -69,7 +69,7 @@ def class_mean(pairs):
 
 def accuracy(lines, balance=None, partly=False):
     def label(cell):
-        return tuple(field(line, balance) for line in cell) if balance else ""
+        return tuple(field(line, balance) for line in cell if line.get("order", 1) == 1) if balance else ""
 
     if partly:
         return cells_of(lines, lambda cell: mean(line["correct"] for line in cell), label), "share", None
@@ -80,6 +80,8 @@ def floor(lines, label):
     """Plays every strategy that ignores the item, and takes each prompt's best."""
 
     def shown(line):
+        if line.get("lettered"):
+            return line["answers"]
         places = [
             [m.start() for m in re.finditer(rf"\b{re.escape(a)}\b", line["input"])] for a in line["answers"]
         ]
@@ -97,6 +99,11 @@ def floor(lines, label):
             for cell in items
         ]
     )
+    if lines[0].get("lettered"):
+        if lines[0].get("calibrated") and len({frozenset(line["answers"]) for line in lines}) == 1:
+            return best
+        for text in {line["gold"] for line in lines}:
+            best = max(best, class_mean([(label(cell), cell[0]["gold"] == text) for cell in items]))
     if lines[0].get("calibrated") and len(items[0]) > 1 and "order" not in lines[0]:
         # With two options, the even-handed strategies mix one pattern of answers with its opposite.
         golds = [(label(cell), [line["answers"].index(line["gold"]) for line in cell]) for cell in items]
@@ -111,17 +118,22 @@ def floor(lines, label):
         )
     if len({str(line["answers"]) for line in lines}) == 1:
         return best
-    floors = []
+    floors, most = [], max(len(line["answers"]) for line in lines)
     for own in by(lines, lambda line: line["prompt"]).values():
         cells = by(own, lambda line: line["item"]).values()
         by_place = [
             class_mean(
                 [
-                    (label(cell), all(shown(s)[place : place + 1] == [s["gold"]] for s in cell))
+                    (
+                        label(cell),
+                        all(
+                            shown(s)[place:][:1] == [s["gold"]] and -place <= len(s["answers"]) for s in cell
+                        ),
+                    )
                     for cell in cells
                 ]
             )
-            for place in range(len(own[0]["answers"]))
+            for place in range(-most, most)
         ]
         floors.append(max(best, *by_place))
     return mean(floors)
@@ -359,13 +371,25 @@ def under_rule(lines, rule, kind_rule):
         return np.array(own_scores(line)) / lengths.get(how, 1)
 
     def shares(line):
-        return dict(zip(line["answers"], special.log_softmax(normalised(line, kind_rule)), strict=True))
+        return dict(zip(offered(line), special.log_softmax(normalised(line, kind_rule)), strict=True))
+
+    def offered(line):
+        if not line.get("lettered"):
+            return line["answers"]
+        return list(zip(line["choices"], line["answers"], strict=True)) if same_texts else line["choices"]
+
+    same_texts = len({frozenset(line["answers"] or ()) for line in lines}) == 1
 
     def group(line):
-        return line["prompt"], line["question"], line["condition"]
+        return line["prompt"], line["question"], line["condition"], len(line["choices"])
 
     preferences = {
-        key: {answer: mean(shares(line)[answer] for line in own) for answer in own[0]["answers"]}
+        key: {
+            answer: mean(share for _, share in found)
+            for answer, found in by(
+                [pair for line in own for pair in shares(line).items()], lambda pair: pair[0]
+            ).items()
+        }
         for key, own in by([line for line in lines if line["scores"] and rule == "calibrated"], group).items()
     }
     for line in lines:
@@ -423,7 +447,8 @@ def figures(lines, metrics, slices, lowest_mass, bank=None, kind_rule="sum", lab
         if metrics[name] is not headline and len(cells) < min(items, 15) * prompts:
             tables[name] = None
     scored = [line for line in lines if line["scores"]]
-    if scored and lines[0]["answers"] and len({frozenset(line["answers"]) for line in lines}) == 1:
+    offered = {frozenset(line["choices" if line.get("lettered") else "answers"] or ()) for line in lines}
+    if scored and lines[0]["answers"] and (len(offered) == 1 or {"lettered", "order"} <= lines[0].keys()):
         met = [
             len({line["item"] for line in own}) for own in by(scored, lambda line: line["prompt"]).values()
         ]

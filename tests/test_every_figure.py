@@ -142,6 +142,27 @@ def varied(scripted):
     return scripted
 
 
+LISTED = {"choices": "{{ [b, a, rating, topic][: 2 + rating | int % 3] }}"}
+LETTERED = {
+    "lettered": True,
+    "prompts": {name: f"{text}\n{{{{ lettered_options }}}}" for name, text in ASKED.items()},
+}
+RULES = {
+    "metrics": {rule: {"options": {"rule": rule}} for rule in ("per_character", "per_token", "pmi", "sum")}
+}
+SHARED = {"choices": ["été", "hiver", "automne"], "gold": "{{ topic }}", "slices": "number"}
+OPTIONS = {
+    "listed": LISTED | RULES,
+    "shown": LISTED
+    | {"prompts": {"all": "{{ cue }}: {{ a }} {{ b }} {{ rating }} {{ topic }}", "no": "{{ cue }}"}},
+    "lettered": LISTED | LETTERED,
+    "lettered, shared": SHARED
+    | LETTERED
+    | {"metrics": {"accuracy": {}, "even": {"options": {"balance": "gold"}}}},
+    "lettered, in one order": LETTERED | {"orders": "given"},
+}
+
+
 def leaves(value, path=()):
     if isinstance(value, dict | list) and value:
         pairs = value.items() if isinstance(value, dict) else enumerate(value)
@@ -381,3 +402,13 @@ def test_a_model_that_ignores_the_item_gets_at_most_the_floor(varied, own_task, 
     result, _ = run(own_task(kind, list(rows(400))), "scripted")
     assert result["mean"] <= result["floor"] + 2.5 * math.sqrt(1 / 400 / result["n_prompts"])
     assert result["floor"] < 0.75
+
+
+@pytest.mark.parametrize(
+    ("form", "replies"),
+    [*((form, False) for form in OPTIONS), ("lettered", True), ("lettered, shared", True)],
+)
+def test_options_that_vary_or_are_lettered(own_task, varied, capsys, form, replies):
+    varied.replies = replies
+    result = check(capsys, own_task("choice", **OPTIONS[form]))
+    assert ("calibrated" in result["metrics"]) == ("lettered" in form and not replies)
