@@ -20,7 +20,7 @@ from support import run
 
 NOT_FIGURES = {"schema_version", "task", "model", "method", "metric", "partial", "custom", "sees", "built_on"}
 NOT_FIGURES |= {"prompts", "answer_words", "merged_prompts", "usage", "provenance", "folder", "warnings"}
-NOT_FIGURES |= {"description", "higher_is_better", "human", "published", "variant"}
+NOT_FIGURES |= {"description", "higher_is_better", "human", "published", "variant", "checkpoint"}
 FRAMES = {"bare": "{{ sentence }}", "so": "So {{ sentence }}", "quoted": '"{{ sentence }}"'}
 CARRIERS = {"bare": "{{ phrase }}", "on": "On {{ phrase }}", "quoted": '"{{ phrase }}"'}
 ASKED = {"plain": "{{ cue }}?", "polite": "Please: {{ cue }}", "shown": "{{ cue }}: {{ a }} or {{ b }}?"}
