@@ -39,6 +39,7 @@ COVERAGE_PROBES = 8
 
 
 class ApiBackend(Backend):
+    sees_several = True
     serves = (Choice, Cloze, Generate, Sentence, Similarity)
 
     def __init__(self, settings: BackendSettings) -> None:
@@ -125,10 +126,15 @@ class ApiBackend(Backend):
             )
 
     def cost_notes(self, requests: Sequence[Request]) -> Sequence[str]:
-        if not any(isinstance(request, Cloze) for request in requests):
-            return ()
-        count = sum(len(request.answers) if isinstance(request, Cloze) else 1 for request in requests)
-        return [f"A server that gives prompt log-probabilities gets about {count:,} shorter ones instead."]
+        notes = []
+        if (pictures := max(len(request.pictures) for request in requests)) > 1:
+            notes.append(f"Each request with pictures has {pictures} of them.")
+        if any(isinstance(request, Cloze) for request in requests):
+            count = sum(len(request.answers) if isinstance(request, Cloze) else 1 for request in requests)
+            notes.append(
+                f"A server that gives prompt log-probabilities gets about {count:,} shorter ones instead."
+            )
+        return notes
 
     def arguments(self) -> dict[str, Any]:
         options = self._options.model_dump(exclude=TRANSPORT, exclude_defaults=True)
@@ -145,7 +151,7 @@ class ApiBackend(Backend):
             if self._options.method == "generate" or not self._server.echoes:
                 return "this task needs the log-probabilities of a prompt, from its first word on."
             return None
-        if request.picture and (reason := self._server.picture_refusal):
+        if request.picture and (reason := self._server.picture_refusal(len(request.pictures))):
             return reason
         if self._method == "top_logprobs" and not self._covered:
             return "the server gives no log-probabilities that cover this task's answers."

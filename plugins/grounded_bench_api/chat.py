@@ -53,15 +53,15 @@ class Chat:
     def send(
         self,
         text: str,
-        picture: Picture | None,
+        pictures: Sequence[Picture],
         budget: int,
         extra: Body | None = None,
         read: Callable[[Any], Message] = message_in,
     ) -> Reply[Message]:
         content: Any = text
-        if picture:
+        if pictures:
             content = [
-                {"type": "image_url", "image_url": {"url": _data_url(picture)}},
+                *({"type": "image_url", "image_url": {"url": _data_url(shown)}} for shown in pictures),
                 {"type": "text", "text": text},
             ]
         limit = {self._limit: max(budget, self._least_budget)} if self._limit else {}
@@ -117,7 +117,7 @@ class Chat:
         tries = ROUTED_PROBES if self._routed else 1
         while tries and self._logprobs and not self._opens_reasoning:
             try:
-                top = _top_tokens(self.send(text, None, 1, self._logprobs).content)
+                top = _top_tokens(self.send(text, (), 1, self._logprobs).content)
             except Rejected as error:
                 if self._gave_logprobs:
                     raise
@@ -144,7 +144,7 @@ class Chat:
             self._logprobs = {}
 
     def by_logprobs(self, request: Choice) -> Response:
-        reply = self.send(request.text, request.picture, 1, self._logprobs, _message_with_logprobs)
+        reply = self.send(request.text, request.pictures, 1, self._logprobs, _message_with_logprobs)
         if not (top := _top_tokens(reply.content)) and reply.content == Message("length"):
             raise Unusable(NO_LOGPROBS)
         found = [_score_of(answer, top) for answer in request.answers]
@@ -189,7 +189,7 @@ class Chat:
         budget, last = max(self.first_budget, getattr(request, "max_characters", 0)), None
         while True:
             try:
-                reply = self.send(request.text, request.picture, budget)
+                reply = self.send(request.text, request.pictures, budget)
             except Rejected:
                 if last is None:
                     raise

@@ -30,6 +30,8 @@ class Server:
         self.chat = Chat(self.client, options)
         self.echo = Echo(self.client, options.start_token)
         self._covered: dict[tuple[str, ...], bool] = {}
+        self._picture_refusals: dict[int, str | None] = {}
+        self._probe_replies: dict[int, Reply[Message]] = {}
         self._texts_at_once = TEXTS_AT_ONCE
         self._vector_size: int | None = None
 
@@ -79,23 +81,46 @@ class Server:
             self._vector_size = len(vectors[0])
         return Embedded(vectors, reply.details, usage)
 
-    @cached_property
-    def picture_refusal(self) -> str | None:
-        """Some servers drop a picture in silence. Only the prompt's token count shows it."""
-        from PIL import Image
+    def picture_refusal(self, count: int) -> str | None:
+        """Some servers drop a picture in silence, or all but one. Only the prompt's token count shows it."""
+        if count not in self._picture_refusals:
+            self._picture_refusals[count] = self._probe_pictures(count)
+        return self._picture_refusals[count]
 
-        Image.new("RGB", (224, 224), "red").save(file := io.BytesIO(), "PNG")
-        picture = Picture.of("a probe", file.tell(), partial(bytes, file.getvalue()))
-        without = self._first_reply.usage.get("prompt_tokens")
+    def _probe_pictures(self, count: int) -> str | None:
+        if count > 1 and (reason := self.picture_refusal(1)):
+            return reason
         try:
-            counted = self.chat.send(QUESTION, picture, self.chat.first_budget).usage.get("prompt_tokens")
+            fewer, counted = self._prompt_tokens(count - 1), self._prompt_tokens(count)
         except (Failed, Rejected) as error:
-            return f"the server takes no picture for this model ({error}). {BLIND_ADVICE}"
-        if not (without and counted):
+            what = "takes no picture" if count == 1 else f"does not take {count} pictures at once"
+            return f"the server {what} for this model ({error}). {BLIND_ADVICE}"
+        if not (fewer and counted):
             return (
                 f"the server reports no token counts, so a dropped picture would go unnoticed. {BLIND_ADVICE}"
             )
-        if counted < without + FEWEST_PICTURE_TOKENS:
-            counts = f"a prompt is {without} tokens without one and {counted} with"
-            return f"the server drops pictures: {counts}. {BLIND_ADVICE}"
+        # Some models cut a lone picture into tiles, and so spend fewer tokens on two.
+        if (abs(counted - fewer) if count == 2 else counted - fewer) < FEWEST_PICTURE_TOKENS:
+            counts = (
+                f"{fewer} tokens without one and {counted} with"
+                if count == 1
+                else f"{fewer} tokens with {count - 1} and {counted} with {count}"
+            )
+            return f"the server drops pictures: a prompt is {counts}. {BLIND_ADVICE}"
         return None
+
+    def _prompt_tokens(self, pictures: int) -> int | None:
+        if pictures not in self._probe_replies:
+            shown = [_probe_picture(number) for number in range(pictures)]
+            self._probe_replies[pictures] = (
+                self.chat.send(QUESTION, shown, self.chat.first_budget) if shown else self._first_reply
+            )
+        return self._probe_replies[pictures].usage.get("prompt_tokens")
+
+
+def _probe_picture(number: int) -> Picture:
+    """Each has a colour of its own, since a server may keep only one of equal pictures."""
+    from PIL import Image
+
+    Image.new("RGB", (224, 224), (255, number % 256, 0)).save(file := io.BytesIO(), "PNG")
+    return Picture.of("a probe", file.tell(), partial(bytes, file.getvalue()))

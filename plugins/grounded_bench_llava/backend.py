@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class LlavaBackend(LocalBackend):
-    sees = True
+    sees = sees_several = True
     default_model = "HuggingFaceTB/SmolVLM-256M-Instruct"
     libraries = PICTURE_LIBRARIES
     options: VisionOptions

@@ -1,4 +1,4 @@
-"""Answering requests picture by picture, so that only one is ever in memory."""
+"""Answering requests picture by picture, so that only those of one request are ever in memory."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any

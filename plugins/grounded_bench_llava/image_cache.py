@@ -1,5 +1,6 @@
-"""The picture that the model is looking at. It is decoded, preprocessed and encoded once."""
+"""The pictures that the model is looking at. They are decoded, preprocessed and encoded once."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
@@ -16,13 +17,14 @@ from grounded_bench_local import Tokens
 class ImageCache:
     """Every text still goes through the real processor and the model's own forward.
 
-    Only their two costly steps, which depend on the picture alone, answer from memory.
+    Only their two costly steps, which depend on the pictures alone, answer from memory.
     """
 
     def __init__(self, processor: Any, options: Mapping[str, Any]) -> None:
         self.processor, self._options = processor, options
-        self.image: Any = None
-        self._remembered: dict[str, Any] = {}
+        self.shown: list[Any] = []
+        self._remembered: dict[str, list[Any]] = {}
+        self._calls: Counter[str] = Counter()
         self._pixels: dict[str, Any] = {}
         self._marks: dict[Tokens, dict[str, Tensor]] = {}
         preprocess = self._once("pixels", processor.image_processor.preprocess)
@@ -36,28 +38,33 @@ class ImageCache:
             model.base_model.get_image_features = self._once("features", model.base_model.get_image_features)
 
     def _once(self, step: str, compute: Callable[..., Any]) -> Callable[..., Any]:
+        """A processor or model may take the step picture by picture, so each call has its own memory."""
+
         @wraps(compute)  # `generate` reads its signature.
         def remembering(*args: Any, **kwargs: Any) -> Any:
-            if step not in self._remembered:
-                self._remembered[step] = compute(*args, **kwargs)
-            return self._remembered[step]
+            results, call = self._remembered.setdefault(step, []), self._calls[step]
+            if call == len(results):
+                results.append(compute(*args, **kwargs))
+            self._calls[step] += 1
+            return results[call]
 
         return remembering
 
     @contextmanager
     def showing(self, picture: Picture | None) -> Iterator[None]:
-        self.image = picture.open() if picture else None
+        self.shown = [part.open() for part in picture.parts] if picture else []
         try:
             yield
         finally:
-            self.image, self._remembered, self._pixels, self._marks = None, {}, {}, {}
+            self.shown, self._remembered, self._pixels, self._marks = [], {}, {}, {}
 
     def tokenize(self, text: str) -> Tokens:
-        """The processor's ids for `text`, with the picture's placeholder expanded."""
+        """The processor's ids for `text`, with each picture's placeholder expanded."""
+        self._calls.clear()
         try:
             found = self.processor(
                 text=[text],
-                images=[[self.image]],
+                images=[[*self.shown]],
                 add_special_tokens=False,
                 return_tensors="pt",
                 **self._options,
@@ -65,16 +72,18 @@ class ImageCache:
         except Exception as error:  # Options and pictures can upset a processor in any way.
             raise BenchError(f"the processor failed: {first_line(error)}") from None
         tokens = tuple(found.pop("input_ids")[0].tolist())
-        self._pixels = {key: found.pop(key) for key in self._remembered.get("pixels", ()) if key in found}
+        of_pictures = {key for result in self._remembered.get("pixels", ()) for key in result}
+        self._pixels = {key: found.pop(key) for key in of_pictures if key in found}
         marks = {key: value for key, value in found.items() if key not in ("attention_mask", "labels")}
         self._marks[tokens] = self._marks[tokens[:-1]] = marks
         return tokens
 
     def arguments(self, tokens: Tokens, model: Any) -> dict[str, Any]:
-        """The picture's inputs, and the processor's marks on each of `tokens`, such as their types.
+        """The pictures' inputs, and the processor's marks on each of `tokens`, such as their types.
 
         `tokens` are some that `tokenize` gave, perhaps after a start token, or before an answer.
         """
+        self._calls.clear()  # A new pass begins.
         lead, marks = next(
             (lead, self._marks[key])
             for end in range(len(tokens), 0, -1)

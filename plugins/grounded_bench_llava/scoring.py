@@ -27,7 +27,7 @@ RECHECK_GROWTH = 1.2
 
 
 class VisionForward(Forward):
-    """A pass with a picture has one row, in which the picture's tokens stand once."""
+    """A pass with pictures has one row, in which the pictures' tokens stand once."""
 
     def __init__(self, model: Any, images: ImageCache) -> None:
         super().__init__(model)
@@ -36,7 +36,7 @@ class VisionForward(Forward):
 
     def arguments(self, batch: Batch, layout: Layout) -> dict[str, Any]:
         arguments = super().arguments(batch, layout)
-        if self._images.image is not None:
+        if self._images.shown:
             # Every text in the row starts with the picture, so the longest has the marks for each depth.
             longest = max(batch.inputs, key=attrgetter("size")).tokens
             shown = self._images.arguments(longest, self.model)
@@ -78,12 +78,10 @@ class VisionScorer(Scorer):
         self._checked_up_to: dict[str, int] = {}
 
     def for_replies(self, token_limits: Mapping[Input, int]) -> Iterator[Batch]:
-        return (
-            super().for_replies(token_limits) if self._images.image is None else _singly(list(token_limits))
-        )
+        return super().for_replies(token_limits) if not self._images.shown else _singly(list(token_limits))
 
     def batches_for(self, inputs: Sequence[Input], in_tree: bool) -> Iterable[Batch]:
-        if self._images.image is None:
+        if not self._images.shown:
             return super().batches_for(inputs, in_tree)
         if not (in_tree and self.tree_limits):
             return _singly(inputs)
@@ -103,7 +101,7 @@ class VisionScorer(Scorer):
 
     def spot_checks(self, batches: Sequence[Batch]) -> Iterator[tuple[int, Input]]:
         """Checking every picture would cost more than scoring it."""
-        if self._images.image is None:
+        if not self._images.shown:
             yield from super().spot_checks(batches)
             return
         for index, batch in enumerate(batches):

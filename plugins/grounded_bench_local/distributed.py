@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import torch.distributed as dist
@@ -134,9 +134,9 @@ def _units(requests: Sequence[Request]) -> list[tuple[int, list[Request]]]:
     for request in requests:
         groups.setdefault(request.picture or getattr(request, "tuning", None), []).append(request)
     texts = sorted(groups.pop(None, []), key=lambda request: request.text.casefold())
-    return [(PICTURE_WEIGHT + len(group), group) for group in groups.values()] + [
-        (1, [text]) for text in texts
-    ]
+    return [
+        (PICTURE_WEIGHT * max(len(group[0].pictures), 1) + len(group), group) for group in groups.values()
+    ] + [(1, [text]) for text in texts]
 
 
 def _divided(units: Sequence[tuple[int, list[Request]]], count: int) -> list[list[Request]]:
@@ -151,10 +151,6 @@ def _divided(units: Sequence[tuple[int, list[Request]]], count: int) -> list[lis
 
 def _portable(share: Sequence[Request]) -> list[Request]:
     """The same requests, with each picture's bytes in place of a way to read its file."""
-    loaded = {
-        picture: replace(picture, read=partial(bytes, picture.read()))
-        for picture in by_picture(share)
-        if picture
-    }
+    loaded = {picture: picture.in_memory() for picture in by_picture(share) if picture}
     requests: Sequence[Any] = share  # Each is a dataclass.
     return [replace(r, picture=loaded[r.picture]) if r.picture else r for r in requests]

@@ -29,6 +29,8 @@ class Backend(ABC):
     """The model's name, as the user would know it."""
     sees: bool = False
     """Whether it takes pictures. One that does not is never sent any."""
+    sees_several: bool = False
+    """Whether it reads `Request.pictures`. One that does not is never sent more than one in a request."""
     serves: tuple[type[Request], ...] = (Choice, Cloze, Sentence)
     """The types of request that it knows. It is never sent another."""
 

@@ -65,6 +65,12 @@ class Request:
     """A subclass of `Response` may add fields, which are cached with it."""
     text: str
     picture: Picture | None = None
+    """Where there are several, it stands for them all: it can be compared, but not opened."""
+
+    @property
+    def pictures(self) -> tuple[Picture, ...]:
+        """Every picture, in the order in which the model is to see them."""
+        return self.picture.parts if self.picture else ()
 
     def readable(self) -> str:
         """The text, with its markers spelled out for a person."""

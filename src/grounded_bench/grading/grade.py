@@ -53,7 +53,7 @@ def grade(
         tags=trial.item.tags,
         order=asked.order,
         lettered=asked.lettered,
-        pictures=tuple(PurePath(r.picture.origin).name for r in asked.requests if r.picture),
+        pictures=tuple(PurePath(shown.origin).name for r in asked.requests for shown in r.pictures),
         reply=first.reply,
         truncated=found.truncated,
         value=asked.value(scores) if asked.value and scores else found.value,

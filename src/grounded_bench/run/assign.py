@@ -52,6 +52,10 @@ def assign(plan: Plan, task: Task, model: Model, cache: ResponseCache) -> Assign
     if unserved := {type(request) for request in task_run.requests} - {*model.backend.serves}:
         plan.skip(task, f"this backend serves no {unserved.pop().__name__} requests.")
         return None
+    shown = max(len(request.pictures) for request in task_run.requests)
+    if shown > 1 and not model.backend.sees_several:
+        plan.skip(task, f"it shows {shown} pictures in one question, and this backend takes only one.")
+        return None
     if model.backend.needs_questions(task_run.requests[0]):
         task_run = plan.task_run(task, model.backend.sees, as_questions=True)
     backend = model.backend.for_task(task_run.requests)

@@ -1,6 +1,7 @@
 """The conditions under which each item is presented: the task's own, and the controls for pictures."""
 
 from collections.abc import Mapping, Sequence
+from itertools import compress
 
 from grounded_bench.data.pictures.picture import Picture
 from grounded_bench.errors import BenchError, blamed_on
@@ -49,7 +50,13 @@ def views_of(
 def _donors(
     items: Sequence[Item], own: Mapping[str, tuple[Picture, ...]], seed: int
 ) -> list[tuple[Item, Item]]:
-    """Pair each item with the next, in a seeded ring, that shares neither its cluster nor a picture."""
+    """Pair each item with the next, in a seeded ring, that shares neither its cluster nor a picture.
+
+    A reference picture, which all items show in the same place beside others, does not count as shared.
+    """
+    varies = [len({*place}) > 1 for place in zip(*own.values(), strict=True)]
+    if any(varies):
+        own = {name: tuple(compress(pictures, varies)) for name, pictures in own.items()}
     ring = sorted(items, key=lambda item: hash_json([seed, SHUFFLED, item.id]))
     pairs = []
     for place, item in enumerate(ring):

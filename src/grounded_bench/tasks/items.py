@@ -165,7 +165,9 @@ def _item(task: Task, row: Row, number: int) -> Item:
             )
     item_id = str(values.get(spec.id or "id", "")) or str(number)
     golds = task.kind.golds(spec, values)
-    pictures = " ".join(render(image, values) for image in spec.image)
+    names = [render(image, values) for image in spec.image]
+    # Items that show the same pictures in another order are not independent.
+    pictures = " ".join(sorted(names) if task.kind.pictures is None else names)
     return Item(
         id=item_id,
         values=values,

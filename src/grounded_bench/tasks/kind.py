@@ -87,8 +87,8 @@ class Kind(ABC, Generic[Spec]):
     """Columns that it reads from each item by itself, without a template."""
     variables: frozenset[str] = frozenset()
     """Those that it gives to prompts, beside the data's columns."""
-    pictures: tuple[int, ...] = (0, 1)
-    """How many an item may have."""
+    pictures: tuple[int, ...] | None = (0, 1)
+    """How many an item may have. None allows any number, which `View.picture()` then gives as one."""
     rule: str = "sum"
     """How the options' scores are ranked, unless a metric names another rule: `sum`, `per_token` or
     `per_character`."""

@@ -100,7 +100,7 @@ class Task:
             yield ("name",), "a task needs `data`."
         if spec.parameters and not spec.loader:
             yield ("parameters",), "`parameters` are for a `loader`."
-        if len(spec.image) not in kind.pictures:
+        if kind.pictures is not None and len(spec.image) not in kind.pictures:
             yield ("image",), f"{task} takes {' or '.join(map(str, kind.pictures))} entries in `image`."
         if spec.image_download and len(spec.image) != 1:
             yield ("image_download",), "`image_download` needs exactly one `image`."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from grounded_bench.data.pictures.picture import PictureSequence
 from grounded_bench.errors import blamed_on
 from grounded_bench.requests import Request
 from grounded_bench.tasks.items import Item
@@ -34,6 +35,8 @@ def ask(
     task: Task, kind: Kind[Any], item: Item, view: View, variant: Variant, question: str | None
 ) -> list[Question]:
     """`kind` is the task's own, or its question form."""
+    if task.kind.pictures is None and len(view.pictures) > 1:
+        view = View(view.values, (PictureSequence.joining(view.pictures),))
     with blamed_on(f"{item.origin}, {task.kind.variant_type} {variant.name!r}"):
         return kind.ask(task.spec, variant, question, view)
 

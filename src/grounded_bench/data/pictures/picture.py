@@ -5,9 +5,10 @@ from __future__ import annotations
 import hashlib
 import io
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, NoReturn
 
 from grounded_bench.errors import BenchError, first_line
 
@@ -38,6 +39,42 @@ class Picture:
         if hashlib.sha256(content).hexdigest() != self.sha256:
             raise BenchError(f"The picture {self.origin} changed during the run.")
         return decode(content, self.origin)
+
+    @property
+    def parts(self) -> tuple[Picture, ...]:
+        """The single pictures that it stands for."""
+        return (self,)
+
+    def in_memory(self) -> Picture:
+        """A copy that holds its bytes, and so can be sent to another machine."""
+        return replace(self, read=partial(bytes, self.read()))
+
+
+@dataclass(frozen=True, slots=True)
+class PictureSequence(Picture):
+    """Several pictures that one request shows, in order.
+
+    It has no pixels of its own, so code that expects one picture fails, and never sees only the first.
+    """
+
+    members: tuple[Picture, ...] = field(compare=False)
+
+    @classmethod
+    def joining(cls, pictures: Sequence[Picture]) -> PictureSequence:
+        listed = " ".join(["sequence", *(picture.sha256 for picture in pictures)])
+        origin = ", ".join(picture.origin for picture in pictures)
+        return cls(hashlib.sha256(listed.encode()).hexdigest(), origin, _no_single_file, tuple(pictures))
+
+    @property
+    def parts(self) -> tuple[Picture, ...]:
+        return self.members
+
+    def in_memory(self) -> Picture:
+        return self.joining([picture.in_memory() for picture in self.members])
+
+
+def _no_single_file() -> NoReturn:
+    raise BenchError("This request has several pictures, so the backend must read them from `pictures`.")
 
 
 def require_small_picture(origin: str, size: int) -> None:

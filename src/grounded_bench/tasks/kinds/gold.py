@@ -39,6 +39,8 @@ _Options = TypeVar("_Options", bound=OptionsSpec)
 class GoldKind(Kind[_Gold]):
     """A `gold` that is a mapping names several questions about each item."""
 
+    pictures = None
+
     def questions(self, spec: _Gold) -> Sequence[str | None]:
         return [*spec.gold] if isinstance(spec.gold, dict) else [None]
 

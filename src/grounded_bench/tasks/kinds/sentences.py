@@ -42,6 +42,7 @@ class TwoWayQuestion(Kind[PairSpec]):
 class MinimalPairKind(Kind[PairSpec]):
     spec_type = PairSpec
     variables = frozenset({"sentence"})
+    pictures = None
     question_form = TwoWayQuestion()
 
     def ask(self, spec: PairSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
