@@ -47,6 +47,8 @@ class Provenance(Settings):
     libraries: dict[str, str]
     created: str
     outcomes_sha256: str
+    asked_revision: str | None = None
+    """As the user named it, such as `step1000`. `model` and `arguments` have the commit that it stood for."""
 
 
 class Checkpoint(BaseModel):

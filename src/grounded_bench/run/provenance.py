@@ -69,6 +69,7 @@ def provenance_of(
         libraries={"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
         created=datetime.now(UTC).isoformat(timespec="microseconds"),
         outcomes_sha256=outcomes.sha256,
+        asked_revision=str(model.settings.args.get("revision") or "") or None,
     )
 
 
