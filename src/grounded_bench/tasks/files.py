@@ -147,7 +147,8 @@ class TaskFile:
             chain.append(on_disk(chain[-1].parent, str(keys.pop("include"))))
             if len({file.resolve() for file in chain}) < len(chain):
                 raise BenchError(f"{path} includes itself.")
-            keys = _read(chain[-1], _compose_quickly) | keys
+            included = _read(chain[-1], _compose_quickly)
+            keys = {key: value for key, value in included.items() if key != "title"} | keys
         return cls(path, keys, tuple(chain[1:]))
 
     @property

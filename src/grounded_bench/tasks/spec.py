@@ -72,6 +72,7 @@ class TaskSpec(Schema):
     name: str = Field(pattern=r"^\w[\w.-]*$")
     kind: Annotated[str, StringConstraints(to_lower=True)]
     version: int = 1
+    title: str = ""
     description: str = ""
     groups: Texts = Field(default_factory=list)
     source: str = ""

@@ -1,4 +1,5 @@
 name: cogs
+title: COGS
 kind: generation
 version: 1
 description: Few-shot logical forms for sentences that put known words and structures together anew.

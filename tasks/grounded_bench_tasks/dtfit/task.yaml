@@ -1,5 +1,6 @@
 include: ../_kauf.yaml
 name: dtfit
+title: DTFit
 version: 1
 groups: [core, text, events, all]
 domain: events

@@ -1,5 +1,6 @@
 include: ../_kauf.yaml
 name: events_rev
+title: EventsRev
 version: 1
 groups: [core, text, events, all]
 domain: events

@@ -1,5 +1,6 @@
 include: ../_matching.yaml
 name: events_rev_images
+title: EventsRev images
 version: 1
 groups: [all]
 description: The 38 EventsRev pairs, matched with their drawings.

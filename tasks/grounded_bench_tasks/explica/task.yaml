@@ -1,4 +1,5 @@
 name: explica
+title: ExpliCa
 kind: sentence_choice
 version: 2
 description: Which connective joins two events best? The lowest perplexity against people's preference.

@@ -1,5 +1,6 @@
 include: ../_similarity.yaml
 name: gs2011
+title: GS2011
 version: 2
 description: Does a verb mean the same as another, given its subject and object?
 source: a third-party copy at https://github.com/aaronlolo326/TCSfromDMRS

@@ -1,5 +1,6 @@
 include: ../_implica.yaml
 name: implica
+title: ImpliCA
 version: 2
 groups: [core, all]
 description: Does one event cause another, and does it precede it? 600 published pairs.

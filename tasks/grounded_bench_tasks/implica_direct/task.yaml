@@ -1,4 +1,5 @@
 name: implica_direct
+title: ImpliCA direct
 kind: connective_pmi
 version: 1
 groups: [text, all]

@@ -1,5 +1,6 @@
 include: ../_implica.yaml
 name: implica_fresh
+title: ImpliCA fresh
 version: 2
 description: ImpliCA's questions on new, model-written pairs.
 groups: [starter, all]

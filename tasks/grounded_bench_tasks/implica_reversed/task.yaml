@@ -1,5 +1,6 @@
 include: ../implica/task.yaml
 name: implica_reversed
+title: ImpliCA reversed
 version: 2
 groups: [all]
 description: The ImpliCA pairs in both orders, as a control for direction.

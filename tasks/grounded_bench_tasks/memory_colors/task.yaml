@@ -1,5 +1,6 @@
 include: ../_colors.yaml
 name: memory_colors
+title: Memory Colors
 version: 2
 groups: [core, text, all]
 domain: colours

@@ -1,5 +1,6 @@
 include: ../_similarity.yaml
 name: men
+title: MEN
 version: 2
 description: How related are two words? 3,000 pairs.
 source: a third-party copy at https://github.com/mrmechko/simcross

@@ -1,5 +1,6 @@
 include: ../_similarity.yaml
 name: relpron
+title: RELPRON
 version: 2
 description: Which relative clauses describe a term? 73 terms, each ranking 569 clauses.
 source: a third-party copy at https://github.com/aaronlolo326/TCSfromDMRS

@@ -1,5 +1,6 @@
 include: ../_similarity.yaml
 name: simlex
+title: SimLex
 version: 2
 description: How similar, and not merely related, are two words? 999 pairs.
 source: a third-party copy at https://github.com/mrmechko/simcross

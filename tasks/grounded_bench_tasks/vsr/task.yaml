@@ -1,5 +1,6 @@
 include: ../_captions.yaml
 name: vsr
+title: VSR
 version: 2
 groups: [core, all]
 description: Is a spatial caption true of a photograph? 2,195 published items.

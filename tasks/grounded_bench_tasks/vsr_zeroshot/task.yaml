@@ -1,5 +1,6 @@
 include: ../vsr/task.yaml
 name: vsr_zeroshot
+title: VSR zero-shot
 version: 2
 groups: [all]
 description: VSR's zero-shot test split. 1,222 published items.
