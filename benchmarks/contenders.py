@@ -26,7 +26,7 @@ class Work:
     pretrained: str
     limit: int | None = None
     prompts: int | None = None
-    """The first so many."""
+    """The first so many, under each of which every item is asked. None leaves it to the task's design."""
     shots: int = 0
     backend: str = "hf"
     device: str = "cpu"
@@ -37,7 +37,7 @@ class Work:
         config = RunConfig(
             [self.task],
             data_folder(None),
-            prompts=list(Task(Catalog().tasks[self.task]).variants)[: self.prompts],
+            prompts=list(Task(Catalog().tasks[self.task]).variants)[: self.prompts] if self.prompts else None,
             sampling=Sampling(self.limit, controls=(), allow_missing_images=True),
             overrides=Overrides(num_fewshot=self.shots),
         )

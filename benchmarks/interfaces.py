@@ -25,8 +25,8 @@ def cached_rerun(task: str, pretrained: str) -> tuple[Timing, Timing, float]:
             Path(name),
             ["--model_args", f"pretrained={pretrained},dtype=float32", "--device", "cpu"],
         )
-        timed_command([*COMMAND, "export", "--tasks", task], folder)
-        own = [*COMMAND, "--tasks", task, *model]
+        timed_command([*COMMAND, "export", "--tasks", task, "--prompts", "published"], folder)
+        own = [*COMMAND, "--tasks", task, "--prompts", "published", *model]
         peer = [sys.executable, "-m", "lm_eval", "--tasks", f"gb_{task}", *model, "--batch_size", "32"]
         peer += ["--include_path", "lm_eval_tasks", "--use_cache", "peer", "--output_path", "theirs"]
         _, _, first, second = (timed_command(command, folder) for command in (own, peer, own, peer))

@@ -22,6 +22,7 @@ BERT, BERT_LARGE, GPT2 = (
     "openai-community/gpt2",
 )
 MEMORY_COLORS = [39, 35, 43, 15, 17, 19, 41, 40, 34, 20, 19, 18, 17]
+MEANS = [0.252, 0.295]
 EVENTS = {BERT: [119, 101, 337, 29], GPT2: [123, 91, 335, 25]}
 
 
@@ -45,9 +46,11 @@ def checks(kauf_scores: Path | None, data_dir: str | None) -> Iterator[tuple[str
     lines = kauf_scores.read_text(encoding="utf-8").splitlines() if kauf_scores else []
     published = {sentence: float(score) for _, sentence, score, *_ in (line.split("\t") for line in lines)}
 
-    [(colors, _)] = run("memory_colors", BERT, None, data_dir)
+    [(colors, _)] = run("memory_colors", BERT, "published", data_dir)
     counts = [round(share * colors.n_items) for share in colors.by_prompt.values()]
     yield f"Memory Colors, {BERT}: {counts}, expected {MEMORY_COLORS}", counts == MEMORY_COLORS
+    means = [round(colors.metrics[name].mean, 3) for name in ("accuracy", "calibrated")]
+    yield f"Memory Colors, {BERT}, raw and calibrated: {means}, expected {MEANS}", means == MEANS
 
     for model, expected in EVENTS.items():
         results = run("events_adapt,dtfit,events_rev", model, "bare", data_dir)

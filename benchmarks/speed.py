@@ -33,17 +33,19 @@ class Race(NamedTuple):
 
 
 RACES = {
-    "ImpliCA, SmolLM2": Race(Work("implica", SMOL, 20), {"lm-eval": (4, 16, 64)}, "4x"),
-    "ImpliCA, gpt2": Race(Work("implica", GPT2, 20), {"lm-eval": (4, 16, 64)}, "3x"),
+    "ImpliCA, SmolLM2": Race(Work("implica", SMOL, 20, prompts=8), {"lm-eval": (4, 16, 64)}, "4x"),
+    "ImpliCA, gpt2": Race(Work("implica", GPT2, 20, prompts=8), {"lm-eval": (4, 16, 64)}, "3x"),
     "5-shot ImpliCA, SmolLM2": Race(Work("implica", SMOL, 30, prompts=1, shots=5), {"lm-eval": (1, 4)}, "5x"),
     "EventsAdapt, gpt2": Race(
         Work("events_adapt", GPT2, 60), {"lm-eval": (16, 64), "minicons": (16, 64)}, "2x"
     ),
     "EventsAdapt, BERT": Race(Work("events_adapt", BERT, 12), {"minicons": (1, 4, 16)}, "2x"),
-    "Memory Colors, gpt2": Race(Work("memory_colors", GPT2), {"lm-eval": (16, 64, 256)}, "3x"),
-    "Memory Colors, flan-t5-small": Race(Work("memory_colors", FLAN, 40), {"lm-eval": (64, 256)}, "3x"),
+    "Memory Colors, gpt2": Race(Work("memory_colors", GPT2, prompts=13), {"lm-eval": (16, 64, 256)}, "3x"),
+    "Memory Colors, flan-t5-small": Race(
+        Work("memory_colors", FLAN, 40, prompts=13), {"lm-eval": (64, 256)}, "3x"
+    ),
     "VSR, 8 prompts, SmolVLM": Race(
-        Work("vsr", SMOLVLM, 6, backend="llava", options={"do_image_splitting": False}),
+        Work("vsr", SMOLVLM, 6, prompts=8, backend="llava", options={"do_image_splitting": False}),
         {"plain loop": (1,)},
         "7x",
     ),
@@ -85,7 +87,7 @@ def cached(title: str) -> str:
     own, peer, gap = interfaces.cached_rerun("memory_colors", GPT2)
     return row(
         title,
-        len(Work("memory_colors", GPT2).requests()),
+        len(Work("memory_colors", GPT2, prompts=13).requests()),
         own,
         "lm-eval --use_cache",
         peer,
@@ -96,7 +98,7 @@ def cached(title: str) -> str:
 
 
 def by_api(title: str, concurrency: int) -> str:
-    work = Work("implica_fresh", "", 6 * concurrency)
+    work = Work("implica_fresh", "", 6 * concurrency, prompts=8)
     with interfaces.slow_server() as url:
         own, peer = (
             apart(contender, work, url, concurrency)
@@ -127,7 +129,9 @@ def lines(wanted: Sequence[str], scale: float) -> Iterator[str]:
             yield by_api(title, concurrency)
     if asked_for(title := "Distance to the limit"):
         yield f"\n{title}, ImpliCA on SmolLM2:"
-        yield from (f"- {line}" for line in apart(distance_to_limit, scaled(Work("implica", SMOL, 60))))
+        yield from (
+            f"- {line}" for line in apart(distance_to_limit, scaled(Work("implica", SMOL, 60, prompts=8)))
+        )
 
 
 def main() -> None:

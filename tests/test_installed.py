@@ -83,3 +83,22 @@ def test_the_plugin_page_makes_a_loader_and_a_metric(environment):
     result = json.loads(file.read_text())
     assert (result["metric"], result["n_items"], result["floor"]) == ("confidence", 2, 0.5)
     assert 0 < result["min"] < result["max"] < 1
+
+
+def test_the_kinds_page_adds_a_kind_with_its_own_key_request_and_response(environment):
+    printed = follow("docs/kinds.md", environment)
+    assert printed.count("8/8 requests") == 1
+    for folder in ("results", "again"):
+        [file] = Path(folder).rglob("samples.jsonl")
+        lines = [json.loads(line) for line in file.read_text().splitlines()]
+        assert [(line["correct"], line["value"]) for line in lines[::2]] == [
+            (1, 100),
+            (0, 100),
+            (1, 100),
+            (0, 100),
+        ]
+    task = Path("sizes/sizes/task.yaml")
+    task.write_text(task.read_text().replace("lengths", "typo").replace("within: 3", "withn: 3"))
+    assert "line 6: Unknown key 'withn'. Did you mean 'within'?" in shell(
+        "grounded-bench validate sizes || true", environment
+    )

@@ -1,12 +1,19 @@
 """Other people's plugins: a broken one is named and spares the rest, and a name has one owner."""
 
+import ast
+import importlib
 import os
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
-from support import COMMAND
+import grounded_bench
+from grounded_bench import BenchError
+from support import COMMAND, items_of, run
 
+ROOT = Path(__file__).parent.parent
 HEAD = "from grounded_bench import hookimpl\n@hookimpl\n"
 
 
@@ -46,3 +53,36 @@ def test_two_plugins_cannot_claim_one_name(tmp_path):
     )
     assert done.returncode == 1
     assert all(word in done.stderr for word in ("Two plugins", "'hf'", "stranger", "grounded_bench_hf"))
+
+
+def test_a_task_whose_loader_cannot_be_imported_spares_the_others(make_task, scripted, monkeypatch):
+    monkeypatch.setitem(sys.modules, "grounded_bench_tasks.french_agreement.items", None)
+    with pytest.raises(BenchError, match=r"The loader 'french_agreement' .* cannot be imported"):
+        run(make_task(loader="french_agreement"), "scripted")
+    assert len(items_of("coherence")) == 80
+
+
+def test_every_exported_name_is_documented():
+    page = (ROOT / "docs/plugins.md").read_text(encoding="utf-8").partition("## The API")[2]
+    assert [name for name in grounded_bench.__all__ if f"`{name}`" not in page] == []
+    assert all(getattr(grounded_bench, name) for name in grounded_bench.__all__)
+
+
+def test_our_own_plugins_import_only_exported_names_of_documented_modules():
+    page = (ROOT / "docs/plugins.md").read_text(encoding="utf-8").partition("## The API")[2]
+    files = [file for folder in ("plugins", "tasks", "leaderboard") for file in (ROOT / folder).rglob("*.py")]
+    nodes = (node for file in files for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))))
+    used = {
+        (node.module, alias.name)
+        for node in nodes
+        if isinstance(node, ast.ImportFrom) and node.module.partition(".")[0] == "grounded_bench"
+        for alias in node.names
+    }
+
+    def is_public(module, name):
+        exported = getattr(importlib.import_module(module), "__all__", None)
+        is_exported = not name.startswith("_") if exported is None else name in exported
+        return f"`{module}.{name}`" in page or (f"`{module}`" in page and is_exported)
+
+    assert len(used) > 80
+    assert sorted(pair for pair in used if not is_public(*pair)) == []
