@@ -92,7 +92,9 @@ def main() -> None:
     small = parser.parse_args().rehearse
     device = "cpu" if small else "cuda"
     with tempfile.TemporaryDirectory() as folder:
-        text = Work("implica", f"{folder}/mistral", 2 if small else 100, device=device, dtype="bfloat16")
+        text = Work(
+            "implica", f"{folder}/mistral", 2 if small else 100, prompts=8, device=device, dtype="bfloat16"
+        )
         pictures = replace(text, task="vsr", pretrained=f"{folder}/llava", backend="llava")
         for work in (text, pictures):
             apart(build, work, small)

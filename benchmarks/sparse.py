@@ -2,7 +2,7 @@
 
 python benchmarks/sparse.py TASK MODEL [--limit N]
 
-The model answers every item under every prompt of the bank. 100 designs are then drawn from those answers, and
+The model answers every item under every prompt of the bank. 100 designs are drawn from those answers, and
 each is graded as a sparse run would be, calibration included.
 """
 

@@ -39,7 +39,22 @@ def test_hf_lm_eval_and_the_export_agree(task, tmp_path, capsys, monkeypatch):
     same(through_lm_eval, expected)
     assert result["provenance"]["scoring"]["path"] == "lm-eval hf"
 
-    assert main(["export", "--tasks", task, "--limit", str(TASKS[task]), "--output_path", "exported"]) == 0
+    assert (
+        main(
+            [
+                "export",
+                "--tasks",
+                task,
+                "--limit",
+                str(TASKS[task]),
+                "--prompts",
+                ",".join(PROMPTS[task]),
+                "--output_path",
+                "exported",
+            ]
+        )
+        == 0
+    )
     chat = ["--apply_chat_template"] * ("with --apply_chat_template" in capsys.readouterr().out)
     names = ",".join(f"gb_{task}_{prompt}" for prompt in PROMPTS[task])
     flags = [
@@ -74,7 +89,7 @@ def test_hf_lm_eval_and_the_export_agree(task, tmp_path, capsys, monkeypatch):
 
 def test_export_writes_a_task_per_distinct_prompt_and_skips_pictures(capsys):
     assert main(["export", "--tasks", "colors_fresh,starter_vision"]) == 0
-    assert "gb_colors_fresh: 9 tasks" in (printed := capsys.readouterr().out)
+    assert "gb_colors_fresh_published: 9 tasks" in (printed := capsys.readouterr().out)
     assert "Skipped spatial_scenes" in printed
     assert len(Path("lm_eval_tasks/colors_fresh/gb_colors_fresh_qa.jsonl").read_text().splitlines()) == 107
     assert main(["export", "--tasks", "spatial_scenes"]) == 1

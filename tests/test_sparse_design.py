@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
 from scipy.stats import norm
 
 from grounded_bench import BenchError, Response
@@ -200,3 +201,16 @@ def test_a_liking_for_one_answer_does_not_pass_for_noise(bank_task, scripted):
     task = bank_task([f"Claim {n}.,{['Yes', 'No'][n % 2]},t\n" for n in range(192)])
     sparse, whole = (run(task, "scripted", prompts_per_item=count)[0]["sd"] for count in (4, "all"))
     assert sparse == pytest.approx(whole, rel=0.3)
+
+
+def test_an_export_keeps_the_design_and_sets_the_published_prompts_apart(bank_task):
+    assert main(["export", "--tasks", "kitchen", "--include_path", str(bank_task())]) == 0
+    folder = Path("lm_eval_tasks/kitchen")
+    bank, published = (
+        yaml.safe_load((folder / f"gb_kitchen{end}.yaml").read_text())["task"] for end in ("", "_published")
+    )
+    assert (len(bank), published) == (16, ["gb_kitchen_p0"])
+    assert [len((folder / f"{name}.jsonl").read_text().splitlines()) for name in (bank[0], *published)] == [
+        48,
+        192,
+    ]

@@ -31,6 +31,7 @@ def register_backends(register: Callable[[str, BackendFactory], None]) -> None:
 @click.command()
 @options.tasks(required=True)
 @options.output_path(default="lm_eval_tasks", help="where they go (default: lm_eval_tasks)")
+@options.comma_list("--prompts", help="only these prompts, each with every item")
 @options.limit()
 @options.seed()
 @options.data_dir()
@@ -38,6 +39,7 @@ def register_backends(register: Callable[[str, BackendFactory], None]) -> None:
 def export_command(
     tasks: list[str],
     output_path: Path,
+    prompts: list[str] | None,
     limit: int | None,
     seed: int,
     data_dir: Path,
@@ -48,7 +50,11 @@ def export_command(
     from grounded_bench_lm_eval.export import export_tasks
 
     config = RunConfig(
-        tasks=tasks, data_dir=data_dir, include_path=include_path, sampling=Sampling(limit, seed)
+        tasks=tasks,
+        data_dir=data_dir,
+        include_path=include_path,
+        prompts=prompts,
+        sampling=Sampling(limit, seed),
     )
     for line in export_tasks(Plan(config), output_path):
         print(line)

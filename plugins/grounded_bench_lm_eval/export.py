@@ -52,8 +52,11 @@ def export_tasks(plan: Plan, output: Path) -> Iterator[str]:
             write_atomically(folder / BY_ITEM.name, [BY_ITEM.read_bytes()])
         rules = [str(metric.options.get("rule", task.kind.rule)).lower() for metric in task.metrics.values()]
         metrics = [name for rule, name in METRIC_OF_RULE.items() if rule in ("sum", *rules) or by_item]
-        names: dict[str, str] = {}
-        for lines, suffix in zip(documents.values(), _suffixes(documents), strict=True):
+        # As in the headline, published prompts stand apart from a bank.
+        bank = task.variants if plan.config.prompts else task.headline_variants
+        groups: dict[str, dict[str, str]] = {}
+        for (prompt, lines), suffix in zip(documents.items(), _suffixes(documents), strict=True):
+            names = groups.setdefault(group if prompt in bank else f"{group}_published", {})
             # A space is lm-eval's delimiter where all items have one, since a chat template then drops it.
             spaced = all(line["text"].endswith(" ") for line in lines)
             if spaced:
@@ -65,16 +68,15 @@ def export_tasks(plan: Plan, output: Path) -> Iterator[str]:
                 config = _config(task, name, folder / f"{name}.jsonl", spaced)
                 _write_yaml(folder / f"{name}.yaml", config | _scoring(metrics, by_item))
         means = [{"metric": metric, "aggregation": "mean", "weight_by_size": False} for metric in metrics]
-        _write_yaml(
-            folder / f"{group}.yaml",
-            {"group": group, "task": [*names.values()], "aggregate_metric_list": means},
-        )
         flag = (
             "with --apply_chat_template for a chat model"
             if task.spec.kind == "choice"
             else "without a chat template"
         )
-        yield f"{group}: {len(names)} tasks in {folder}; run it {flag}. {_counterpart(task, rules[0])}"
+        for name, names in sorted(groups.items()):
+            members = {"group": name, "task": [*names.values()], "aggregate_metric_list": means}
+            _write_yaml(folder / f"{name}.yaml", members)
+            yield f"{name}: {len(names)} tasks in {folder}; run it {flag}. {_counterpart(task, rules[0])}"
 
 
 def _counterpart(task: Task, rule: str) -> str:
