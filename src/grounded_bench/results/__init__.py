@@ -8,16 +8,16 @@ from grounded_bench.results.pictures import PREVIEW_PIXELS, PictureSearch, Store
 from grounded_bench.results.reading import FILES, StoredRun, read_run, read_runs, read_samples_of
 from grounded_bench.results.sampled import (
     gold_place,
-    model_args_of,
     prompts_beside_the_bank,
     read_sampled,
     runs_with_samples,
 )
 from grounded_bench.results.schema import PICTURES, Result, hash_prompts
-from grounded_bench.tasks.spec import CONTROLS, GAIN_FROM_SEEING
+from grounded_bench.tasks.spec import CONTROLS, DEFAULT_CONDITION, GAIN_FROM_SEEING
 
 __all__ = [
     "CONTROLS",
+    "DEFAULT_CONDITION",
     "FILES",
     "GAIN_FROM_SEEING",
     "PICTURES",
@@ -31,7 +31,6 @@ __all__ = [
     "all_right",
     "gold_place",
     "hash_prompts",
-    "model_args_of",
     "preview",
     "prompt_agreement",
     "prompts_beside_the_bank",

@@ -16,7 +16,6 @@ from grounded_bench.results.numbers import numbers_in
 from grounded_bench.results.reading import StoredRun
 from grounded_bench.results.sampled import (
     gold_place,
-    model_args_of,
     prompts_beside_the_bank,
     read_sampled,
     runs_with_samples,
@@ -87,7 +86,7 @@ def _frames(run: StoredRun) -> tuple[DataFrame, DataFrame]:
     samples, items = read_sampled(run)
     result, published = run.result, prompts_beside_the_bank(run)
     of_run = {"model": result.model, "task": result.task, "variant": result.variant, "method": result.method}
-    of_run |= {"model_args": model_args_of(run), "result": run.folder.as_posix()}
+    of_run |= {"model_args": _model_args(run), "result": run.folder.as_posix()}
     cells: dict[str, Sequence[Any]] = {name: [text] * len(samples) for name, text in of_run.items()}
     cells["gold_score"], cells["margin"] = zip(*map(_gold_score_and_margin, samples), strict=True)
     cells["published_prompt"] = [sample.prompt in published for sample in samples]
@@ -98,6 +97,13 @@ def _frames(run: StoredRun) -> tuple[DataFrame, DataFrame]:
     }
     theirs = pandas.DataFrame([item.columns for item in items.values()], index=[*items], dtype=object)
     return pandas.DataFrame(ours), theirs.loc[[sample.item for sample in samples]]
+
+
+def _model_args(run: StoredRun) -> str:
+    return ",".join(
+        f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+        for key, value in run.result.provenance.arguments.items()
+    )
 
 
 def _gold_score_and_margin(sample: Sample) -> tuple[float | None, float | None]:

@@ -1,6 +1,5 @@
 """A result with its samples and items, read from its folder alone."""
 
-import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
@@ -86,13 +85,6 @@ def prompts_beside_the_bank(run: StoredRun) -> set[str]:
     published = run.outcomes.get(("metrics", PUBLISHED))
     return (
         {*published.prompts} if published and {*published.prompts}.isdisjoint(run.headline.prompts) else set()
-    )
-
-
-def model_args_of(run: StoredRun) -> str:
-    return ",".join(
-        f"{key}={value if isinstance(value, str) else json.dumps(value)}"
-        for key, value in run.result.provenance.arguments.items()
     )
 
 
