@@ -1,5 +1,6 @@
 import os
 import random
+import shutil
 import signal
 import threading
 from http.server import ThreadingHTTPServer
@@ -92,6 +93,17 @@ def scripted():
     registry.plugin_manager().register(plugin)
     yield plugin
     registry.plugin_manager().unregister(plugin)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        program = shutil.which("chromium") or shutil.which(playwright.chromium.executable_path)
+        if not program:
+            pytest.skip("needs Chromium: make browser")
+        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture

@@ -1,11 +1,9 @@
 """The site that the submitted results give, opened from its files in Chromium."""
 
-import shutil
 from pathlib import Path
 from urllib.parse import urldefrag
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 from grounded_bench.cli import main
 
@@ -17,15 +15,6 @@ def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     assert main(["leaderboard", str(SUBMITTED), "--output_path", str(folder)]) == 0
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        program = shutil.which("chromium") or shutil.which(playwright.chromium.executable_path)
-        if not program:
-            pytest.skip("needs Chromium: make browser")
-        yield playwright.chromium.launch(executable_path=program)
 
 
 @pytest.fixture
