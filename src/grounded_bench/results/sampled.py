@@ -33,7 +33,7 @@ def runs_with_samples(
     runs = [run for run in runs if not tasks or run.task in tasks or run.result.task in tasks]
     compact = [run for run in runs if not (run.folder / SAMPLES).exists()]
     if compact:
-        others = f", nor have {len(compact) - 1} more results" * (len(compact) > 1)
+        others = f", like {len(compact) - 1} more of the results" * (len(compact) > 1)
         problem = f"{compact[0].folder} has no {SAMPLES}{others}."
         if len(compact) == len(runs):
             raise BenchError(f"{problem} A submitted result is compact: use the folder that the run wrote.")
