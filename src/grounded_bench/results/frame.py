@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from grounded_bench.grading.samples import Sample
-from grounded_bench.results.item_file import prefixed
+from grounded_bench.results.item_file import names_beside
 from grounded_bench.results.numbers import numbers_in
 from grounded_bench.results.reading import StoredRun
 from grounded_bench.results.sampled import (
@@ -35,7 +35,7 @@ TRAILING = {
     **{"cluster": TEXT, "published_prompt": TRUTH, "answer_mass": NUMBER},
     **{"input": TEXT, "reply": TEXT, "truncated": TRUTH},
     **dict.fromkeys(["answers", "choices", "scores", "tokens", "baseline", "picked", "pictures"], TUPLE),
-    **dict.fromkeys(["extra", "variant", "method", "model_args", "result"], TEXT),
+    **dict.fromkeys(["extra", "variant", "method", "model_args", "checkpoint", "result"], TEXT),
 }
 COLUMNS = LEADING | TRAILING
 """Every table has them all, so that the name of an item's column does not depend on the kind of task."""
@@ -71,10 +71,8 @@ def sample_frame(
     ours, theirs = (
         pandas.concat(parts, ignore_index=True) for parts in zip(*map(_frames, runs), strict=True)
     )
-    taken, own = {*COLUMNS, *theirs}, {}
-    for name in theirs:
-        taken.add(free := prefixed(name, taken) if name in COLUMNS else name)
-        own[free] = _typed(theirs[name])
+    names = names_beside(COLUMNS, [*theirs])
+    own = {name: _typed(theirs[column]) for name, column in zip(names, theirs, strict=True)}
     own_frame = pandas.DataFrame(own, index=ours.index)
     return pandas.concat([ours[[*LEADING]], own_frame, ours[[*TRAILING]]], axis="columns")
 
@@ -85,8 +83,11 @@ def _frames(run: StoredRun) -> tuple[DataFrame, DataFrame]:
 
     samples, items = read_sampled(run)
     result, published = run.result, prompts_beside_the_bank(run)
-    of_run = {"model": result.model, "task": result.task, "variant": result.variant, "method": result.method}
-    of_run |= {"model_args": _model_args(run), "result": run.folder.as_posix()}
+    of_run = result.model_dump(include={"model", "task", "variant", "method"}) | {
+        "model_args": _model_args(run),
+        "checkpoint": result.checkpoint.label if result.checkpoint else None,
+        "result": run.folder.as_posix(),
+    }
     cells: dict[str, Sequence[Any]] = {name: [text] * len(samples) for name, text in of_run.items()}
     cells["gold_score"], cells["margin"] = zip(*map(_gold_score_and_margin, samples), strict=True)
     cells["published_prompt"] = [sample.prompt in published for sample in samples]

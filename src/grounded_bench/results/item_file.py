@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -43,7 +43,7 @@ def own_columns(item: Item) -> dict[str, str]:
         columns[next(numbered) if name in columns else name] = cell
     columns |= {**item.values, **item.tags}
     for name, original in item.covered:
-        columns[prefixed(name, columns)] = original
+        columns[_prefixed(name, columns)] = original
     return {
         _text(name): _text(value)
         for name, value in columns.items()
@@ -51,7 +51,16 @@ def own_columns(item: Item) -> dict[str, str]:
     }
 
 
-def prefixed(name: str, taken: Container[str]) -> str:
+def names_beside(ours: Collection[str], columns: Collection[str]) -> list[str]:
+    """What a table calls the items' columns. One that clashes with `ours` gets the prefix."""
+    taken, names = {*ours, *columns}, []
+    for column in columns:
+        taken.add(name := _prefixed(column, taken) if column in ours else column)
+        names.append(name)
+    return names
+
+
+def _prefixed(name: str, taken: Container[str]) -> str:
     while name in taken:
         name = COLUMN_PREFIX + name
     return name

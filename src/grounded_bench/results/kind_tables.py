@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from grounded_bench.grading.samples import Sample
-from grounded_bench.results.item_file import StoredItem, prefixed
+from grounded_bench.results.item_file import StoredItem, names_beside
 from grounded_bench.results.numbers import numbers_in
 from grounded_bench.utils.text import never_a_formula
 
@@ -15,10 +15,7 @@ def table_lines(name: str, samples: Sequence[Sample], items: Sequence[StoredItem
     keys = ["prompt", *(key for key in ("condition", "question") if _varies(samples, key))]
     fields = [*{field: None for sample in samples for record in _records(sample, name) for field in record}]
     own = [*{column: None for item in items for column in item.columns}]
-    taken, header = {*keys, *fields, *own}, []
-    for column in own:
-        taken.add(free := prefixed(column, taken) if column in (*keys, *fields) else column)
-        header.append(free)
+    header = names_beside([*keys, *fields], own)
     numeric = {column for column in own if numbers_in(item.columns.get(column, "") for item in items)}
     cells = {
         item.item: [(str if c in numeric else never_a_formula)(item.columns.get(c, "")) for c in own]
