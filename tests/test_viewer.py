@@ -138,6 +138,15 @@ def test_the_filters_keep_the_items_that_the_samples_say(make_task, scripted, vi
     assert viewer.page.evaluate("document.documentElement.scrollWidth") == 390
 
 
+def test_the_marks_can_follow_a_headline_with_another_rule(make_task, scripted, view):
+    scripted.score = lambda text, option: -1.2 if option == "Yes" else -1.0  # Yes wins only per character.
+    run(make_task(metrics={"acc_norm": {"options": {"rule": "per_character"}}}), "scripted")
+    viewer = view("results")
+    assert viewer.choose(show="wrong").items() == ["1", "3"]
+    assert "not the mean of the marks" in viewer.page.locator("#headlines").inner_text()
+    assert viewer.choose(marks="As acc_norm counts").items() == ["2", "4"]
+
+
 def test_users_text_stays_text(make_task, scripted, view):
     text = "</script><!--<script><img src=x onerror=alert(1)>$style" + "w" * 200
     scripted.name = "<b>model</b>"

@@ -53,14 +53,25 @@ def outcome(cell: Sequence[Sample]) -> float | None:
     return round(fmean(values), DECIMALS) if values else None
 
 
-def gives_the_headline(run: StoredRun, records: Mapping[str, Record], prompts: Mapping[str, int]) -> bool:
-    """Whether the headline's table holds these outcomes. Another metric, rule or `where` gives another."""
+def headline_records(
+    run: StoredRun, records: Mapping[str, Record], prompts: Mapping[str, int]
+) -> dict[str, Record] | None:
+    """The items' `records`, with the outcomes of the headline. None where its rows are no single items."""
     table = run.headline
+    if not (table.separable and records.keys() >= {*table.items}):
+        return None
+    found = {}
     for item, row in zip(table.items, table.values.tolist(), strict=True):
-        record = records.get(item)
-        shown = dict(zip(record.prompts, record.outcomes, strict=True)) if record else {}
-        for name, value in zip(table.prompts, row, strict=True):
-            found = shown.get(prompts[name])
-            if not (math.isnan(value) or (found is not None and abs(found - value) < 1e-4)):
-                return False
-    return True
+        cells = {
+            prompts[name]: value
+            for name, value in zip(table.prompts, row, strict=True)
+            if not math.isnan(value)
+        }
+        found[item] = Record([*cells], [*cells.values()], records[item].disagrees)
+    return found
+
+
+def is_part_of(part: Record, whole: Record) -> bool:
+    outcomes = dict(zip(whole.prompts, whole.outcomes, strict=True))
+    pairs = zip(part.outcomes, map(outcomes.get, part.prompts), strict=True)
+    return all(a is not None and b is not None and abs(a - b) < 1e-4 for a, b in pairs)

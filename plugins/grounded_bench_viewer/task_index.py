@@ -17,7 +17,7 @@ from grounded_bench.results import (
 from grounded_bench.utils import hash_json
 from grounded_bench_viewer.blocks import json_block
 from grounded_bench_viewer.gallery import Gallery
-from grounded_bench_viewer.outcomes import ALL_QUESTIONS, Record, gives_the_headline, records_of
+from grounded_bench_viewer.outcomes import ALL_QUESTIONS, Record, headline_records, is_part_of, records_of
 
 ITEMS_PER_BLOCK = 50
 SCORE_DECIMALS = 4
@@ -84,15 +84,22 @@ class TaskIndex:
             for scope, record in records_of(own, prompts, published).items():
                 records.setdefault(scope, {})[item] = record
         main = BLIND if result.is_blind else DEFAULT_CONDITION
-        headline = result.model_dump(include={"metric", "description", "mean", "ci95", "floor", "variant"})
+        graded, marks = any(s.correct is not None for s in samples), records.get((main, ALL_QUESTIONS), {})
+        counted = headline_records(run, marks, prompts)
+        gives_headline = bool(counted and all(is_part_of(counted[item], marks[item]) for item in counted))
+        # Another `rule` or `where` makes other items right.
+        is_credit = graded and run.headline.scale == "share" and result.higher_is_better
         self._runs.append(
-            headline
+            result.model_dump(include={"metric", "description", "mean", "ci95", "floor", "variant"})
             | {
                 "label": label,
                 "name": name,
                 "notes": [*(f"Partial: {why}." for why in result.partial), *result.warnings],
-                "graded": any(sample.correct is not None for sample in samples),
-                "givesHeadline": gives_the_headline(run, records.get((main, ALL_QUESTIONS), {}), prompts),
+                "graded": graded,
+                "givesHeadline": gives_headline,
+                "headline": [*map(counted.get, items)]
+                if counted and is_credit and not gives_headline
+                else None,
                 "main": main,
                 "slices": [*result.slices],
                 "prompts": {number: prompt for prompt, number in prompts.items()},
@@ -150,6 +157,7 @@ def _line(sample: Sample, prompt: int) -> dict[str, object]:
         "correct": sample.correct,
         "value": sample.value,
         "reply": sample.reply,
+        "extra": sample.extra,
         "truncated": sample.truncated or None,
         "pictures": sample.pictures if len({*sample.pictures}) > 1 else None,
     }

@@ -115,7 +115,12 @@ function strip(run, record, prompts, named) {
     const outcome = record.outcomes[record.prompts.indexOf(prompt)];
     return outcome == null ? element("span.mark", "·") : mark(outcome, `${run.prompts[prompt]}: `);
   });
-  const total = element("span.total", `Right under ${+sum(outcomes).toFixed(2)} of ${count}`);
+  const total = element(
+    "span.total",
+    outcomes.every(Number.isInteger)
+      ? `Right under ${sum(outcomes)} of ${count}`
+      : `Earns ${+sum(outcomes).toFixed(2)} over ${count}`,
+  );
   return element(
     "p.strip",
     label,
@@ -129,7 +134,7 @@ function samples(runs, lines) {
   const rows = new Map();
   lines.forEach((own, at) =>
     own.forEach((line) => {
-      const key = JSON.stringify([line.prompt, line.question, line.order]);
+      const key = JSON.stringify([line.prompt, line.question, line.order ?? 1]);
       if (!rows.has(key))
         rows.set(
           key,
@@ -164,9 +169,7 @@ function samples(runs, lines) {
             element(
               "div",
               runs.length > 1 && userText("p.model", runs[at].label),
-              side.length
-                ? side.map((line) => answer(line, isShared))
-                : element("p.faint", `Not asked with this ${run.variant}`),
+              side.length ? side.map((line) => answer(line, isShared)) : element("p.faint", "Not asked"),
             ),
           ),
         ),
@@ -200,7 +203,40 @@ function answer(line, withoutInput) {
         line.gold !== undefined && element("span", "Gold: ", userText("b", line.gold)),
       ],
     ),
+    Object.entries(line.extra ?? {}).map(extra),
   ];
+}
+
+// What a kind adds to a sample. A list of records, such as a sentence's words, is a table.
+function extra([name, value]) {
+  const text = (cell) =>
+    typeof cell === "string"
+      ? cell
+      : typeof cell === "number" && !Number.isInteger(cell)
+        ? decimal(cell)
+        : JSON.stringify(cell);
+  const isTable =
+    Array.isArray(value) && value.length > 0 && value.every((row) => row?.constructor === Object);
+  if (!isTable) return element("p", userText("span.faint", name), " ", userText("span", text(value)));
+  const keys = [...new Set(value.flatMap(Object.keys))];
+  const rows = value.map((row) =>
+    element(
+      "tr",
+      keys.map((key) => userText("td", text(row[key] ?? ""))),
+    ),
+  );
+  return element(
+    "details",
+    userText("summary", name),
+    element(
+      "table",
+      element(
+        "tr",
+        keys.map((key) => userText("th", key)),
+      ),
+      rows,
+    ),
+  );
 }
 
 // Best first. Beyond the first few, only the gold is shown until the reader asks for the rest.
@@ -235,7 +271,7 @@ function options(line) {
   return list;
 }
 
-function headline(run) {
+function headline(run, byHeadline) {
   const { metric, description, ci95, floor, variant } = run;
   return element(
     "div.headline",
@@ -255,7 +291,10 @@ function headline(run) {
       "p.faint",
       description && `${metric}: ${description}. `,
       run.published.length > 0 && `The published ${variant}s are no part of this figure. `,
-      !run.givesHeadline && `This figure is not the mean of the ${run.graded ? "marks" : "values"} below.`,
+      !run.givesHeadline &&
+        !(byHeadline && run.headline) &&
+        `This figure is not the mean of the ${run.graded ? "marks" : "values"} below. `,
+      run.headline && !byHeadline && "The menu Marks offers those that it counts.",
     ),
     run.notes.length > 0 &&
       element(

@@ -60,25 +60,30 @@ function chosenView(task) {
   const other = menu("other", [...models.filter(([at]) => at !== +model), ["none", "No other model"]]);
   const runs = [task.runs[model], task.runs[other]].filter(Boolean),
     [{ scopes, main }] = runs;
+  const marks = [
+    ["", "Each sample's own"],
+    ...(runs[0].headline ? [["headline", `As ${runs[0].metric} counts`]] : []),
+  ];
+  const byHeadline = menu("marks", marks) === "headline";
   const named = (at) => [...new Set(scopes.map((scope) => scope[at]))];
   const condition = menu(
     "condition",
-    named(0).map((name) => [name === main ? "" : name, name]),
+    (byHeadline ? [main] : named(0)).map((name) => [name === main ? "" : name, name]),
   );
   const question = menu(
     "question",
-    named(1).map((name) => [name, name || "All together"]),
+    (byHeadline ? [""] : named(1)).map((name) => [name, name || "All together"]),
   );
   const expanded = choices.has("expand")
     ? choices.get("expand") === "1"
     : Object.keys(runs[0].prompts).length * Math.max(named(1).length - 1, 1) <= OPEN_UP_TO;
-  return { task, runs, condition, question, expanded, pictureNames: contents.pictures };
+  return { task, runs, byHeadline, condition, question, expanded, pictureNames: contents.pictures };
 }
 
 function chosenRows(view) {
-  const { task, runs, condition, question } = view;
-  const key = JSON.stringify([runs.map((run) => run.name), condition, question]);
-  if (kept.key !== key) kept = { key, rows: rowsOf(task, runs, condition, question) };
+  const { runs, byHeadline, condition, question } = view;
+  const key = JSON.stringify([runs.map((run) => run.name), byHeadline, condition, question]);
+  if (kept.key !== key) kept = { key, rows: rowsOf(view) };
   const rows = matching(kept.rows, chosenCells(), choices.get("search") ?? "");
   const filters = filtersFor(runs),
     orders = ordersFor(runs);
@@ -131,7 +136,7 @@ async function show() {
   );
   if (turn !== latest) return;
   document.title = $("h1").textContent = `Items of ${contents.tasks[number]}`;
-  $("#headlines").replaceChildren(...view.runs.map(headline));
+  $("#headlines").replaceChildren(...view.runs.map((run) => headline(run, view.byHeadline)));
   $("#items").replaceChildren(...cards);
   $("#count").textContent = `${counted(rows.length)} of ${counted(kept.rows.length)} items`;
   $("#expand").checked = view.expanded;

@@ -10,10 +10,11 @@ const always = (record, value) => record?.outcomes.every((outcome) => outcome ==
 const spread = (numbers) => mean(numbers.map((number) => number ** 2)) - mean(numbers) ** 2;
 const folded = (text) => text.normalize("NFC").toLowerCase();
 
-function recordsIn(task, run, condition, question) {
+function recordsIn(task, run, { byHeadline, condition, question }) {
   const records = new Array(task.items.length);
   const scope = run.scopes.find(([c, q]) => c === (condition || run.main) && q === question);
-  scope?.[2].forEach((record, place) => {
+  const stored = byHeadline && !run.givesHeadline ? run.headline : scope?.[2];
+  stored?.forEach((record, place) => {
     if (!record) return;
     const [prompts, outcomes, disagrees] = record;
     records[run.items[place]] = { place, prompts, outcomes, disagrees };
@@ -31,8 +32,8 @@ function differences(first, second) {
   });
 }
 
-function rowsOf(task, runs, condition, question) {
-  const [first, second = []] = runs.map((run) => recordsIn(task, run, condition, question));
+function rowsOf({ task, runs, ...scope }) {
+  const [first, second = []] = runs.map((run) => recordsIn(task, run, scope));
   return first.flatMap((record, number) => {
     const gaps = differences(record, second[number]);
     return [{ item: task.items[number], records: [record, second[number]], gaps, gap: mean(gaps) }];

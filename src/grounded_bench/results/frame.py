@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 TEXT, NUMBER, TRUTH, TUPLE = "text", "float64", "bool", "object"
 LEADING = {
     **dict.fromkeys(["model", "task", "item", "prompt", "condition", "question"], TEXT),
-    **{"order": NUMBER, "correct": NUMBER, "prediction": TEXT, "gold": TEXT},
+    **{"order": "Int64", "correct": NUMBER, "prediction": TEXT, "gold": TEXT},
     **dict.fromkeys(["value", "gold_score", "margin"], NUMBER),
 }
 TRAILING = {
