@@ -11,7 +11,7 @@ from grounded_bench_viewer.blocks import json_block
 from grounded_bench_viewer.gallery import Gallery
 from grounded_bench_viewer.task_index import TaskIndex, model_labels, on_the_same_items
 
-SCRIPTS = ("blocks.js", "filters.js", "cards.js", "controls.js")
+SCRIPTS = ("blocks.js", "filters.js", "samples.js", "cards.js", "controls.js")
 
 
 def page(runs: Sequence[StoredRun], gallery: Gallery) -> Iterator[bytes]:

@@ -139,7 +139,7 @@ class TaskIndex:
 
 
 def _line(sample: Sample, prompt: int) -> dict[str, object]:
-    """What static/cards.js shows of a sample."""
+    """What static/samples.js shows of a sample."""
     line = {
         "prompt": prompt,
         "condition": sample.condition,
