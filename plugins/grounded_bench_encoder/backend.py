@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from grounded_bench import Backend
+from grounded_bench import Backend, OpenCloze
 from grounded_bench_local import PICTURE_LIBRARIES, LocalBackend
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 class EncoderBackend(LocalBackend):
     sees = True
-    serves = Backend.serves
+    serves = (*Backend.serves, OpenCloze)
     default_model = "google/siglip-base-patch16-224"
     option_keys = ("pretrained", "revision", "dtype", "attn_implementation", "pll", "max_batch_tokens")
     libraries = PICTURE_LIBRARIES

@@ -31,12 +31,19 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(_Function, lambda dumper, name: dumper.represent_scalar("!function", str(name)))
 
 
+def _refusal(task: Task) -> str | None:
+    if task.spec.image or task.spec.kind not in KINDS:
+        return f"only {', '.join(KINDS)} tasks without pictures can be exported."
+    if task.spec.kind == "cloze" and not hasattr(task.spec, "choices"):
+        return "lm-eval ranks no whole vocabulary, so a cloze needs `choices`."
+    return None
+
+
 def export_tasks(plan: Plan, output: Path) -> Iterator[str]:
     """Write the tasks, and yield a line about each."""
     require_writable(output, "output folder")
     for task in plan.tasks:
-        if task.spec.image or task.spec.kind not in KINDS:
-            reason = f"only {', '.join(KINDS)} tasks without pictures can be exported."
+        if reason := _refusal(task):
             if task.name in plan.config.tasks:
                 raise BenchError(f"Cannot export {task.name}: {reason}")
             yield f"Skipped {task.name}: {reason}"

@@ -9,7 +9,17 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from grounded_bench import Backend, BackendSettings, BenchError, unknown
-from grounded_bench.requests import Choice, Cloze, Generate, Infill, Request, Response, Sentence, Similarity
+from grounded_bench.requests import (
+    Choice,
+    Cloze,
+    Generate,
+    Infill,
+    OpenCloze,
+    Request,
+    Response,
+    Sentence,
+    Similarity,
+)
 from grounded_bench.utils import remembered
 from grounded_bench_local.checkpoint import Checkpoint, find_checkpoint
 from grounded_bench_local.identity import scoring_identity
@@ -88,7 +98,16 @@ class EngineBackend(Backend):
 class LocalBackend(EngineBackend):
     """An `EngineBackend` for a transformers checkpoint, with its options and its cache identity."""
 
-    serves: tuple[type[Request], ...] = (Choice, Cloze, Generate, Infill, Sentence, Similarity, TunedInfill)
+    serves: tuple[type[Request], ...] = (
+        Choice,
+        Cloze,
+        Generate,
+        Infill,
+        OpenCloze,
+        Sentence,
+        Similarity,
+        TunedInfill,
+    )
     """By default, all that `LanguageModelEngine` answers."""
     default_model: str = Options.model_fields["pretrained"].default
     option_keys: tuple[str, ...] | None = None

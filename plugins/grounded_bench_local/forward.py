@@ -1,8 +1,8 @@
 """One forward pass: a batch becomes tensors, and the probes' log-probabilities are read from the output."""
 
 import inspect
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,6 +57,8 @@ def lay_out(batch: Batch) -> Layout:
 class Forward:
     """Subclasses override `arguments` and `visibility`."""
 
+    _reader: Callable[[Probe, Tensor], None] | None = None
+
     def __init__(self, model: Any) -> None:
         self.model = model
         takes_cache = "use_cache" in inspect.signature(model.forward).parameters
@@ -75,9 +77,22 @@ class Forward:
                 rows.append(reads.setdefault(cells[position], len(reads)))
                 targets.append(token)
         logits = self._logits(batch, layout, torch.tensor(list(reads)))
+        if self._reader:
+            owners = [probe for probe in probes for _ in probe.targets]
+            for owner, row in zip(owners, rows, strict=True):
+                self._reader(owner, logits[row])
         totals = torch.cat([part.float().logsumexp(-1) for part in logits.split(SOFTMAX_ROWS)])
         values = iter((logits[rows, targets].float() - totals[rows]).tolist())
         return {probe: sum(next(values) for _ in probe.targets) for probe in probes}
+
+    @contextmanager
+    def reading(self, reader: Callable[[Probe, Tensor], None]) -> Iterator[None]:
+        """Meanwhile, `reader` gets each probe with the whole vocabulary's logits at each of its targets."""
+        self._reader = reader
+        try:
+            yield
+        finally:
+            self._reader = None
 
     def _logits(self, batch: Batch, layout: Layout, cells: Tensor) -> Tensor:
         """The logits at `cells`.

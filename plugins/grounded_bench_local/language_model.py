@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from grounded_bench.requests import Choice, Generate, Request, Response, Similarity
+from grounded_bench.requests import Choice, Generate, OpenCloze, Request, Response, Similarity
 from grounded_bench.vectors import Embedded, cosines
 from grounded_bench_local.engine import Engine, model_details
 from grounded_bench_local.families import family_of
@@ -15,6 +15,7 @@ from grounded_bench_local.generation import ReplyRequest, generate
 from grounded_bench_local.loading import ModelLoader, require_left_to_right
 from grounded_bench_local.memory import retry_on_oom
 from grounded_bench_local.probes import Probe
+from grounded_bench_local.ranking import rank_golds
 from grounded_bench_local.representations import embed
 from grounded_bench_local.requests import FineTuning
 from grounded_bench_local.scorer import Scorer
@@ -67,12 +68,15 @@ class LanguageModelEngine(Engine):
                 return NO_TEXT
             if not isinstance(request, Choice | Generate):
                 return "with method=generate, a model only answers questions."
-        return self.family.refusal(request)
+        return self.family.refusal(
+            request.offering(request.gold) if isinstance(request, OpenCloze) else request
+        )
 
     def respond(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
         for batch in cosines(requests, self._embed, "hidden_state_cosine"):
             yield mark_unknown_tokens(self.family.tokenizer, batch)
         replied: list[ReplyRequest] = []
+        ranked: list[OpenCloze] = []
         by_tuning: dict[FineTuning | None, list[Request]] = {}
         for request in sorted(
             requests, key=lambda request: request.text.casefold()
@@ -81,11 +85,15 @@ class LanguageModelEngine(Engine):
                 isinstance(request, Choice) and self.options.method == "generate"
             ):
                 replied.append(request)
+            elif isinstance(request, OpenCloze):
+                ranked.append(request)
             elif not isinstance(request, Similarity):
                 by_tuning.setdefault(getattr(request, "tuning", None), []).append(request)
         for start in range(0, len(replied), WINDOW):
             window = replied[start : start + WINDOW]
             yield from generate(window, self.family, self.scorer, self.options.max_new_tokens, self.details)
+        for start in range(0, len(ranked), WINDOW):
+            yield from rank_golds(ranked[start : start + WINDOW], self.family, self.scorer, self.details)
         for tuning, group in by_tuning.items():
             family, scorer = self._after(tuning) if tuning else (self.family, self.scorer)
             for start in range(0, len(group), WINDOW):

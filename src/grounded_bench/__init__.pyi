@@ -7,7 +7,19 @@ from .data.tables import Loader, read_table
 from .errors import BenchError, first_line, unknown
 from .grading.samples import Sample
 from .hookspecs import hookimpl
-from .requests import Choice, Cloze, Generate, Infill, Request, RequestError, Response, Sentence, Similarity
+from .requests import (
+    Choice,
+    Cloze,
+    Generate,
+    Infill,
+    OpenCloze,
+    Ranking,
+    Request,
+    RequestError,
+    Response,
+    Sentence,
+    Similarity,
+)
 from .results.frame import read_samples
 from .run.config import RunConfig
 from .run.plan import Plan
@@ -42,9 +54,11 @@ __all__ = [
     "Loader",
     "Metric",
     "MetricSpec",
+    "OpenCloze",
     "Picture",
     "Plan",
     "Question",
+    "Ranking",
     "Request",
     "RequestError",
     "Response",

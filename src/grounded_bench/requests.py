@@ -53,6 +53,21 @@ class Response:
     """Set only where the request holds tokens that the model does not know: its text as the model read it."""
 
 
+@dataclass(frozen=True, slots=True)
+class Ranking(Response):
+    """The response to an `OpenCloze`. It has no `choices` and no `scores`."""
+
+    rank: int | None = None
+    """One more than the number of tokens likelier than the gold. None if the gold is not one token."""
+    tied: int = 1
+    """How many tokens are exactly as likely as the gold, itself included."""
+    gold_token: str | None = None
+    """The gold as the model spells it, such as `paris` for an uncased one. Set along with `rank`."""
+    gold_score: float | None = None
+    top: tuple[tuple[str, float], ...] = ()
+    """The likeliest tokens, best first. Their scores and the gold's are natural-log probabilities."""
+
+
 class Request:
     """The base of every request. A subclass is a frozen dataclass, whose name and fields key the cache.
 
@@ -63,6 +78,8 @@ class Request:
     __slots__ = ()
     response_type: ClassVar[type[Response]] = Response
     """A subclass of `Response` may add fields, which are cached with it."""
+    unserved_advice: ClassVar[str] = ""
+    """What to tell the user of a backend that does not serve this type."""
     text: str
     picture: Picture | None = None
     """Where there are several, it stands for them all: it can be compared, but not opened."""
@@ -101,6 +118,25 @@ class Cloze(Request):
     text: str
     answers: tuple[str, ...]
     picture: Picture | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class OpenCloze(Request):
+    """Rank `gold` among all the model's tokens at the BLANK of a `Cloze`'s text, and give the `top_k`."""
+
+    response_type: ClassVar[type[Response]] = Ranking
+    unserved_advice: ClassVar[str] = (
+        "A cloze without `choices` needs the model's tokenizer and the probabilities of its whole "
+        "vocabulary. Use --model hf or llava, or give the task `choices`."
+    )
+
+    text: str
+    gold: str
+    top_k: int
+    picture: Picture | None = None
+
+    def offering(self, answer: str) -> Cloze:
+        return Cloze(self.text, (answer,), self.picture)
 
 
 @dataclass(frozen=True, slots=True)

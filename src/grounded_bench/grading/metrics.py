@@ -21,9 +21,13 @@ def accuracy(samples: Sequence[Sample], *, balance: str | None = None, partly: b
     """
     grid = Grid(samples)
     table = grid.table((lambda cell: sum(map(_correct, cell)) / len(cell)) if partly else _all_right)
-    classes = [_class_of(cell, balance) if balance else "" for cell in grid.first_cells]
+    classes = classes_of(grid, balance)
     floor = None if partly else accuracy_floor(grid, class_weights(codes(classes)))
     return grid.outcomes(table, floor=floor, classes=classes)
+
+
+def classes_of(grid: Grid[Sample], balance: str | None) -> list[Hashable]:
+    return [_class_of(cell, balance) if balance else "" for cell in grid.first_cells]
 
 
 def _class_of(cell: Cell, name: str) -> tuple[Hashable, ...]:

@@ -14,13 +14,15 @@ if TYPE_CHECKING:
 
 @hookimpl
 def register_metrics(register: Callable[[str, Metric], None]) -> None:
-    from grounded_bench.grading import metrics, rank_metrics
+    from grounded_bench.grading import metrics, rank_metrics, top_k
     from grounded_bench.stats.grid import Metric
 
     register("accuracy", Metric(metrics.accuracy, tag_options=("balance",)))
+    register("accuracy_at_k", Metric(top_k.accuracy_at_k, tag_options=("balance",)))
     register("answer_rate", Metric(metrics.answer_rate, higher_is_better=None))
     register("auroc", Metric(rank_metrics.auroc))
     register("consistency", Metric(metrics.consistency, tag_options=("same",)))
     register("mean_error", Metric(metrics.mean_value, higher_is_better=False))
     register("mean_value", Metric(metrics.mean_value))
+    register("mrr", Metric(top_k.mrr, tag_options=("balance",)))
     register("spearman", Metric(rank_metrics.spearman, tag_options=("ratings",), number_options=("ratings",)))

@@ -50,7 +50,10 @@ def assign(plan: Plan, task: Task, model: Model, cache: ResponseCache) -> Assign
     task_run = plan.task_run(task, model.backend.sees)
     main = task_run.selection.main_condition
     if unserved := {type(request) for request in task_run.requests} - {*model.backend.serves}:
-        plan.skip(task, f"this backend serves no {unserved.pop().__name__} requests.")
+        needed = unserved.pop()
+        plan.skip(
+            task, f"this backend serves no {needed.__name__} requests. {needed.unserved_advice}".strip()
+        )
         return None
     shown = max(len(request.pictures) for request in task_run.requests)
     if shown > 1 and not model.backend.sees_several:

@@ -13,6 +13,7 @@ from grounded_bench.requests import Request, Response
 from grounded_bench.results.outcome_file import OutcomeFile
 from grounded_bench.results.schema import Result, folder_for
 from grounded_bench.run.assign import Assignment, Model
+from grounded_bench.run.exclusions import measurable_part
 from grounded_bench.run.plan import Plan, TaskRun
 from grounded_bench.run.provenance import provenance_of, recorded_variants, settings_of
 from grounded_bench.tasks.selection import Selection
@@ -29,9 +30,10 @@ class Finished(NamedTuple):
 def finish(
     plan: Plan, model: Model, assignment: Assignment, responses: Mapping[Request, Response]
 ) -> Finished:
-    task_run, backend = assignment.task_run, model.backend
+    task_run, warnings = measurable_part(assignment.task_run, responses)
+    backend = model.backend
     task, kind, main = task_run.task, task_run.kind, task_run.selection.main_condition
-    warnings = check_unknown_tokens(task_run.trials, responses)
+    warnings += check_unknown_tokens(task_run.trials, responses)
     samples = [
         grade(
             kind,

@@ -106,6 +106,10 @@ class Kind(ABC, Generic[Spec]):
     @abstractmethod
     def ask(self, spec: Spec, variant: Variant, question: str | None, view: View) -> list[Question]: ...
 
+    def for_keys(self, keys: Mapping[str, Any]) -> Kind[Any]:
+        """The kind that reads a task file with these keys, where one name stands for several."""
+        return self
+
     def questions(self, spec: Spec) -> Sequence[str | None]:
         """The names of the questions that it asks about each item."""
         return [None]
@@ -116,6 +120,10 @@ class Kind(ABC, Generic[Spec]):
 
     def grade(self, question: Question, responses: Sequence[Response]) -> Grade | None:
         """None leaves it to the core, which ranks scores by `rule`, and finds an option in a reply."""
+        return None
+
+    def left_out(self, spec: Spec, responses: Sequence[Response]) -> str | None:
+        """Why the responses to a question leave its item without a measure, as a clause. None keeps it."""
         return None
 
     def golds(self, spec: Spec, values: Values) -> tuple[str, ...]:

@@ -136,7 +136,7 @@ def _kind_of(file: TaskFile, keys: Mapping[str, Any]) -> Kind[Any]:
     with blamed_on(lambda: file.at("kind")):
         if not isinstance(name := keys.get("kind"), str):
             raise BenchError(f"a task needs a `kind`: one of {', '.join(registry.kind_names())}.")
-        return registry.kind(name.lower())
+        return registry.kind(name.lower()).for_keys(keys)
 
 
 def _own_keys(kind: Kind[Any]) -> dict[str, bool]:
