@@ -108,6 +108,15 @@ def test_each_item_gets_its_own_picture(make_task, scripted, tmp_path, make):
     )
 
 
+def test_a_picture_is_not_printed_into_a_prompt(make_task, scripted, tmp_path):
+    task = make_task(
+        data={"dataset": "set", **saved(tmp_path / "tasks/kitchen/set")},
+        **SEEING | {"prompts": {"p": "{{ image }} Which colour?"}},
+    )
+    with pytest.raises(BenchError, match=r"yaml, line \d+: prompt 'p' prints a picture"):
+        run(task, "scripted")
+
+
 def test_the_hash_follows_the_content(make_task, tmp_path):
     def hash_of(name):
         [found] = loaded(make_task(data={"dataset": str(tmp_path / name)}, **SEEING)).hashes.values()

@@ -30,6 +30,13 @@ def test_a_frame_that_pandas_saved_without_names(pairs):
         sentences(pairs(rows, pivot=IN_TURN | {"column": "1"}))
 
 
+def test_a_row_of_data_is_not_taken_for_a_header_of_numbers(pairs):
+    keys = {"pivot": None, "better": "{{ _0 }}", "worse": "{{ _1 }}"}
+    assert sentences(pairs("My stimuli\n0,1\nOwls hoot.,Owls hoots.\n", **keys)) == {"1": PAIRS[0]}
+    with pytest.raises(BenchError, match="line 1: Unknown column '_0'"):
+        sentences(pairs("n,text,ok\n0,Owls hoot.,1\n1,Owls hoots.,0\n", **keys))
+
+
 def test_rows_are_matched_in_any_order_and_spelling(pairs, scripted):
     rows = "id,item,set,ok,text\na,x,a,0.0,Owls hoots.\nb,y,b,1,A frog jumps.\n"
     rows += "c,X,A,TRUE,Owls hoot.\nd,y,b,0,A frog jump.\n"

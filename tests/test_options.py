@@ -208,9 +208,11 @@ def test_orders_count_towards_the_limit_on_samples(quiz, monkeypatch):
 
 
 def test_warnings_about_places(quiz, capsys):
-    items = [{"q": "?", "options": ["x", "y", "Both A and B"]}]
+    items = [{"q": "?", "options": ["x", "y", "Both A and B"]}, {"q": "!", "options": ["x", "y", "NA"]}]
     assert main(["validate", str(quiz(items, gold="1", gold_is="index", **LETTERED))]) == 0
-    assert re.search(r"index_from_1.*'Both A and B' refers to places", capsys.readouterr().out, re.DOTALL)
+    assert re.search(
+        r"'NA' is offered.*index_from_1.*'Both A and B' refers to places", capsys.readouterr().out, re.DOTALL
+    )
 
 
 def test_an_api_model_may_reply_with_the_letter_or_the_text(quiz, api):

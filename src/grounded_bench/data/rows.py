@@ -13,6 +13,7 @@ from grounded_bench.utils.text import all_nfc, nfc
 
 HEADER_WITHIN = 50
 """How many rows from the top the header may stand."""
+_NUMERIC_NAME = re.compile(r"_\d+")
 _ERROR_VALUE = re.compile(
     r"#(N/[AD]|NV|[¡¿]?(VALUE|REF|DIV/0|NAME|NUM|NULL|SPILL|CALC|ERROR|WERT|BEZUG|ZAHL|VALEUR|NOM|NOMBRE|VALORE?)"
     r"[!?])|Err:5\d\d"
@@ -77,7 +78,14 @@ class WantedColumns:
     def best_header(self, rows: Iterable[Sequence[str]]) -> tuple[int, int]:
         """How many of the columns the best of the first rows names (-1 if all are empty), and its index."""
         wanted, top = {column_key(column) for column in self.columns}, enumerate(islice(rows, HEADER_WITHIN))
-        found = ((len(wanted & set(map(column_key, cells))), index) for index, cells in top if any(cells))
+        filled = [(index, {*map(column_key, cells)} - {""}) for index, cells in top if any(cells)]
+
+        def matches(index: int, names: set[str]) -> int:
+            # A row of data may well hold a 0 and a 1, so among other text those count only in the first row.
+            numbers = set(filter(_NUMERIC_NAME.fullmatch, names))
+            return 0 if index > filled[0][0] and wanted & names <= numbers < names else len(wanted & names)
+
+        found = ((matches(index, names), index) for index, names in filled)
         return max(found, key=lambda scored: scored[0], default=(-1, 0))
 
 

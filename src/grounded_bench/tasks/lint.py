@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 
+from grounded_bench.data.pictures import embedded
 from grounded_bench.errors import BenchError
 from grounded_bench.tasks.conditions import values_by_condition
 from grounded_bench.tasks.items import Item
@@ -49,6 +50,12 @@ def lint_trials(task: Task, trials: Sequence[Trial], items: Sequence[Item]) -> I
 
     A prompt under which that holds of all the task's `items` is an error.
     """
+    for trial in {trial.variant: trial for trial in trials}.values():
+        if (name := embedded.NAME.search(trial.asked.requests[0].text)) and embedded.kept_at(name[0]):
+            raise BenchError(
+                f"{task.file.at('prompts', trial.variant)}: prompt {trial.variant!r} prints a picture as "
+                "text. The key `image` shows it to the model."
+            )
     if tied := [trial for trial in trials if trial.asked.identical]:
         for trial in {(trial.variant, trial.condition): trial for trial in tied}.values():
             _require_contrast(task, items, trial)

@@ -97,7 +97,7 @@ def _joined(pivot: Pivot, group: _Group, names: Collection[str], differing: Coll
     if absent := [role for role in pivot.rows if role not in group]:
         raise BenchError(
             f"{next(iter(group.values())).origin}: the item has no {absent[0]!r} row, in which "
-            f"{pivot.column!r} is {pivot.rows[absent[0]]!r}. A filter must not drop part of an item."
+            f"{pivot.column!r} is {pivot.rows[absent[0]]!r}. Add it, or filter out the whole item."
         )
     first, *others = (group[role] for role in pivot.rows)  # The order of the file's rows decides nothing.
     values: dict[str, Any] = {"id": "/".join(str(first[column]) for column in pivot.by)} if pivot.by else {}

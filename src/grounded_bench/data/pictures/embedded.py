@@ -14,7 +14,7 @@ from grounded_bench.errors import BenchError
 from grounded_bench.utils.folders import cache_folder, require_writable, write_atomically
 
 UNKNOWN_FORMAT = "bin"
-_NAME = re.compile(r"[0-9a-f]{64}\.[a-z]{3,4}")
+NAME = re.compile(r"[0-9a-f]{64}\.[a-z]{3,4}")
 
 
 def keep(content: bytes, origin: str) -> str:
@@ -37,7 +37,7 @@ def keep_file(path: Path) -> str:
 
 
 def kept_at(name: str) -> Path | None:
-    return path if _NAME.fullmatch(name) and (path := _folder() / name).is_file() else None
+    return path if NAME.fullmatch(name) and (path := _folder() / name).is_file() else None
 
 
 def ending_of(content: bytes) -> str:

@@ -9,6 +9,7 @@ from string import ascii_uppercase
 from typing import ClassVar, Literal, TypeVar
 
 from grounded_bench.errors import BenchError
+from grounded_bench.tasks.jinja.labels import MISSING
 from grounded_bench.tasks.kind import Kind, Values
 from grounded_bench.tasks.lists import TextList, list_faults, texts_of
 from grounded_bench.tasks.spec import Fault, PerQuestion, TaskSpec, for_question
@@ -99,6 +100,8 @@ class OptionsKind(GoldKind[_Options]):
                     f"unbalanced labels. Always answering {', '.join(golds)!r} gets {share:.0%}. "
                     "Add items, or make the headline {options: {balance: gold}}.",
                 )
+        if len(lists := {own[0][0] for own in asked}) > 1 and (absent := MISSING & set().union(*lists)):
+            yield ("choices",), f"{min(absent)!r} is offered as an option. If it means none, empty its cell."
         if spec.gold_is == "index" and all(options[0] != gold for own in asked for options, gold in own):
             yield ("gold_is",), "no gold is 0. If the data counts from 1, write `gold_is: index_from_1`."
 
