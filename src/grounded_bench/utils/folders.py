@@ -41,15 +41,19 @@ def naming(path: Path) -> Iterator[None]:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
 
 
-def write_atomically(path: Path, parts: Iterable[bytes]) -> None:
-    """Replace `path` in one step: a reader, or a kill, finds the old file or the new, never a part."""
+def write_atomically(path: Path, parts: Iterable[bytes], durable: bool = True) -> None:
+    """Replace `path` in one step: a reader, or a kill, finds the old file or the new, never a part.
+
+    Without `durable` it is quicker, and a power cut may leave the file damaged.
+    """
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
         with naming(path):
             with draft.open("wb") as file:
                 file.writelines(parts)
-                file.flush()
-                os.fsync(file.fileno())
+                if durable:
+                    file.flush()
+                    os.fsync(file.fileno())
             draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

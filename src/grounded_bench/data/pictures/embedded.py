@@ -22,8 +22,9 @@ def keep(content: bytes, origin: str) -> str:
     name = f"{hashlib.sha256(content).hexdigest()}.{ending_of(content)}"
     path = _folder() / name
     if not (path.is_file() and path.read_bytes() == content):
-        require_writable(path.parent, "cache")
-        write_atomically(path, [content])
+        if not path.parent.is_dir():
+            require_writable(path.parent, "cache")
+        write_atomically(path, [content], durable=False)
     return name
 
 
