@@ -1,6 +1,7 @@
 """Few-shot examples. Nearly all items get the same ones, so a prefix tree computes them once."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -55,20 +56,26 @@ class FewShotExamples:
     def _written(self, places: tuple[int, ...], variant: str, question: str | None) -> str:
         # Dealt order would alternate the answers, and so give the next one away.
         shuffled = sorted(places, key=lambda place: hash_json([self._seed, place]))
-        # Lettered examples take the letters in turn, or data that lists the gold first would teach "A".
         turns = sorted(places, key=lambda place: hash_json([self._seed, "letters", place]))
-        first = int(hash_json([self._seed, "letters"]), 16)
-        examples = (
-            _with_gold_at(first + turns.index(place), self._asked(place, variant, question))
-            for place in shuffled
-        )
-        return "".join(f"{self._kind.solved(example)}\n\n" for example in examples)
+        orders = [self._asked(place, variant, question) for place in turns]
+        examples = dict(zip(turns, _with_even_letters(orders, self._seed), strict=True))
+        return "".join(f"{self._kind.solved(examples[place])}\n\n" for place in shuffled)
 
     def _too_few(self) -> BenchError:
         return BenchError(f"There are too few other items to give each {self._count} examples.")
 
 
-def _with_gold_at(turn: int, orders: Sequence[Question]) -> Question:
-    if len(orders) == 1:
-        return orders[0]
-    return sorted(orders, key=lambda asked: asked.options.index(str(asked.gold)))[turn % len(orders)]
+def _with_even_letters(examples: Iterable[Sequence[Question]], seed: int) -> Iterator[Question]:
+    """Each example in the order whose right letter has been used least.
+
+    Otherwise, data that lists the gold first would teach the model to answer A.
+    """
+    uses: Counter[int] = Counter()
+    for orders in examples:
+        if len(orders) == 1:
+            yield orders[0]
+            continue
+        by_letter = {asked.options.index(str(asked.gold)): asked for asked in orders}
+        letter = min(by_letter, key=lambda place: (uses[place], hash_json([seed, "letter", place])))
+        uses[letter] += 1
+        yield by_letter[letter]
