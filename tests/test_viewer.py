@@ -11,13 +11,14 @@ import zipfile
 from collections import defaultdict
 from pathlib import Path
 
+import pyarrow as pa
 import pytest
 from PIL import Image
 from playwright.sync_api import expect
+from pyarrow import parquet
 
-from grounded_bench import Picture, Response, Similarity
+from grounded_bench import Response, Similarity
 from grounded_bench.cli import main
-from grounded_bench.data.pictures.finder import PictureFinder
 from support import run
 
 STORED = Path(__file__).parent / "stored"
@@ -246,15 +247,15 @@ def test_pictures_in_a_zip_file_are_not_copied(picture_task, scripted):
     assert not list(Path("results").rglob("previews.jsonl"))
 
 
-def test_pictures_without_a_file_travel_with_the_result(picture_task, scripted, monkeypatch):
-    def embedded(self, name):
-        content = Path("photos", name).read_bytes()
-        return Picture.of(f"data.parquet, row {name}", len(content), lambda: content)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(PictureFinder, "picture", embedded)
-        run(picture_task, "scripted", image_dir="photos")
-    shutil.rmtree("photos")
+def test_embedded_pictures_travel_with_the_result(picture_task, make_task, scripted):
+    rows = [
+        {"claim": name, "answer": "Yes", "picture": Path("photos", name, "1.png").read_bytes()}
+        for name in COLOURS
+    ]
+    task = make_task(data="items.parquet", image="{{ picture }}")
+    parquet.write_table(pa.Table.from_pylist(rows), task / "items.parquet")
+    run(task, "scripted")
+    shutil.rmtree(task), shutil.rmtree("cache")
     assert colours_in(written("results")) == [*COLOURS]
 
 

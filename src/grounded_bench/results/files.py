@@ -9,7 +9,7 @@ from grounded_bench.grading.samples import Sample
 from grounded_bench.results.item_file import StoredItem, stored_items
 from grounded_bench.results.kind_tables import table_lines
 from grounded_bench.results.outcome_file import OutcomeFile
-from grounded_bench.results.pictures import PREVIEWS, preview_lines, without_files
+from grounded_bench.results.pictures import PREVIEWS, embedded, preview_lines
 from grounded_bench.results.schema import Result
 from grounded_bench.tasks.selection import Selection
 from grounded_bench.utils.folders import write_atomically
@@ -35,8 +35,8 @@ def write_result(
     write_atomically(folder / ITEMS, (_ITEM.dump_json(item, exclude_defaults=True) + b"\n" for item in items))
     for name in kind_tables:
         write_atomically(folder / f"{name}.csv", table_lines(name, samples, items))
-    if embedded := without_files(selection.pictures.values()):
-        write_atomically(folder / PREVIEWS, preview_lines(embedded))
+    if pictures := embedded(selection.pictures.values()):
+        write_atomically(folder / PREVIEWS, preview_lines(pictures))
     write_atomically(folder / OUTCOMES, [outcomes.model_dump_json(exclude_none=True).encode(), b"\n"])
     write_atomically(folder / RESULTS, [result.model_dump_json(indent=2).encode(), b"\n"])
 

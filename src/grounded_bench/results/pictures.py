@@ -1,9 +1,8 @@
-"""Finding a result's pictures again: by path and hash, or by a small copy where a picture has no file."""
+"""Finding a result's pictures again: by path and hash, or by a small copy of an embedded one."""
 
 import base64
 import io
 import json
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from functools import cache, cached_property
 from pathlib import Path, PurePath
 from typing import Self
 
+from grounded_bench.data.pictures.embedded import kept_at
 from grounded_bench.data.pictures.finder import PictureFinder
 from grounded_bench.data.pictures.picture import Picture
 from grounded_bench.errors import BenchError
@@ -22,7 +22,7 @@ PREVIEW_PIXELS = 320
 @dataclass(frozen=True, slots=True)
 class StoredPicture:
     path: str
-    """Of a file, of a member of a zip file, or else the place in a dataset."""
+    """Of a file, or of a member of a zip file."""
     sha256: str | None
     """None in a result of an earlier release, which has only the file's name."""
 
@@ -48,14 +48,9 @@ def preview_lines(pictures: Iterable[Picture]) -> Iterator[bytes]:
             yield json.dumps({"sha256": picture.sha256, "webp": webp}).encode() + b"\n"
 
 
-def without_files(pictures: Iterable[Picture]) -> list[Picture]:
-    is_archive = cache(zipfile.is_zipfile)
-    places = {picture: _file_of(Path(picture.origin)) for picture in pictures}
-    return [
-        picture
-        for picture, file in places.items()
-        if not (file and (file == Path(picture.origin) or is_archive(file)))
-    ]
+def embedded(pictures: Iterable[Picture]) -> list[Picture]:
+    """Those that came inside a data file. Their only files are in the cache, which may be cleared."""
+    return [picture for picture in dict.fromkeys(pictures) if kept_at(Path(picture.origin).name)]
 
 
 def _file_of(path: Path) -> Path | None:
