@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from grounded_bench import read_samples
 from grounded_bench.results import reading, schema
 from grounded_bench.results.reading import read_run, read_runs, read_samples_of
 from grounded_bench.stats import intervals
@@ -16,6 +17,9 @@ from support import run
 
 STORED = Path(__file__).parent / "stored" / "1"
 SUBMITTED = Path(__file__).parent.parent / "leaderboard" / "results"
+every_version = pytest.mark.parametrize(
+    "folder", sorted(STORED.parent.iterdir()), ids=lambda folder: folder.name
+)
 
 
 def documents(path):
@@ -34,7 +38,7 @@ def assert_holds(now, then, path=()):
         assert now == (pytest.approx(then, abs=1e-5) if isinstance(then, float) else then), path
 
 
-@pytest.mark.parametrize("folder", sorted(STORED.parent.iterdir()), ids=lambda folder: folder.name)
+@every_version
 def test_a_stored_result_opens_whole(folder):
     assert_holds(read_run(folder).result.model_dump(mode="json"), *documents(folder / "results.json"))
     samples = json.loads(json.dumps([asdict(sample) for sample in read_samples_of(folder)]))
@@ -42,13 +46,20 @@ def test_a_stored_result_opens_whole(folder):
         assert_holds(now, then)
 
 
-def test_a_version_1_cache_still_hits(tmp_path, scripted):
+@every_version
+def test_a_stored_cache_still_hits(tmp_path, scripted, folder):
     (tmp_path / "cache").mkdir()
     with closing(sqlite3.connect(tmp_path / "cache" / "responses.sqlite")) as db:
-        db.executescript((STORED / "responses.sql").read_text(encoding="utf-8"))
-    _, samples = run("stored", "scripted", include_path=STORED)
+        db.executescript((folder / "responses.sql").read_text(encoding="utf-8"))
+    _, samples = run("stored", "scripted", include_path=folder)
     assert not scripted.asked
-    assert [s["scores"] for s in samples] == [s["scores"] for s in documents(STORED / "samples.jsonl")]
+    assert [s["scores"] for s in samples] == [s["scores"] for s in documents(folder / "samples.jsonl")]
+
+
+def test_the_items_of_a_version_2_result_keep_their_columns():
+    items = read_samples(STORED.parent / "2").drop_duplicates("item")
+    assert items.data_item.tolist() == ["007", "008", "009"]
+    assert items.frequency.dropna().tolist() == [1.5, -2]
 
 
 def test_results_open_under_another_estimator_and_get_its_intervals(contender, monkeypatch):
