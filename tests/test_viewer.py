@@ -179,6 +179,17 @@ def test_values_have_no_right_answer(make_task, scripted, view):
     assert "This figure is not the mean of the values below" in viewer.page.locator("main").inner_text()
 
 
+def test_what_a_kind_adds_to_a_sample_is_shown(contender, view):
+    file = contender("a", 0.5, rows=2) / "samples.jsonl"
+    extra = {"words": [{"word": "Ice", "surprisal": 3.25}, {"word": "melts", "surprisal": 8}], "note": "odd"}
+    lines = [json.loads(line) | {"extra": extra} for line in file.read_text().splitlines()]
+    file.write_text("\n".join(map(json.dumps, lines)))
+    sample = view("results").page.locator(".sample").first
+    sample.locator("summary").press("Enter")
+    assert sample.locator("tr").all_inner_texts() == ["word\tsurprisal", "Ice\t3.250", "melts\t8"]
+    assert "note odd" in sample.inner_text()
+
+
 def test_other_data_under_one_name_is_not_compared(contender, view):
     contender("a", 0.5, rows=4), contender("b", 0.5, rows=6)
     viewer = view("results")
