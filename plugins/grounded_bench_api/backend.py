@@ -16,6 +16,7 @@ from grounded_bench.requests import (
     Choice,
     Cloze,
     Generate,
+    Passage,
     Request,
     RequestError,
     Response,
@@ -40,7 +41,7 @@ COVERAGE_PROBES = 8
 
 class ApiBackend(Backend):
     sees_several = True
-    serves = (Choice, Cloze, Generate, Sentence, Similarity)
+    serves = (Choice, Cloze, Generate, Passage, Sentence, Similarity)
 
     def __init__(self, settings: BackendSettings) -> None:
         if secret := next((key for key in settings.args if SECRET_NAME.fullmatch(key)), None):
@@ -145,7 +146,7 @@ class ApiBackend(Backend):
     def refusal(self, request: Request) -> str | None:
         if isinstance(request, Similarity):
             return probe if isinstance(probe := self._server.embedding_probe, str) else None
-        if isinstance(request, Cloze | Sentence):
+        if isinstance(request, Cloze | Passage | Sentence):
             if request.picture:
                 return "no API gives the probability of a sentence about a picture."
             if self._options.method == "generate" or not self._server.echoes:
@@ -200,6 +201,8 @@ class ApiBackend(Backend):
                 response = server.echo.cloze(request)
             elif isinstance(request, Sentence):
                 response = server.echo.sentence(request)
+            elif isinstance(request, Passage):
+                response = server.echo.passage(request)
             elif isinstance(request, Choice) and self._method == "top_logprobs":
                 response = server.chat.by_logprobs(request)
             else:

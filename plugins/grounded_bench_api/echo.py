@@ -6,7 +6,17 @@ from itertools import takewhile
 from typing import Any
 
 from grounded_bench import BenchError
-from grounded_bench.requests import Cloze, Response, Sentence, before_blank, continuations, token_prefixes
+from grounded_bench.requests import (
+    Cloze,
+    Passage,
+    Response,
+    Sentence,
+    TokenScores,
+    before_blank,
+    continuations,
+    token_prefixes,
+)
+from grounded_bench_api.alignment import spans_in, spelled
 from grounded_bench_api.client import Client, Reply
 from grounded_bench_api.failures import Failed, Rejected, Unusable
 from grounded_bench_api.protocol import ScoredText, scored_text_in
@@ -14,7 +24,6 @@ from grounded_bench_api.protocol import ScoredText, scored_text_in
 SENT = {"echo": True, "logprobs": 1, "max_tokens": 1, "temperature": 0}
 METHOD = "prompt_logprobs"
 PROBE = "Zebras graze on the plain."
-_SPACES = str.maketrans("▁ĠĊ", "  \n")
 
 
 class Echo:
@@ -34,7 +43,7 @@ class Echo:
         if not reply.content:
             return False
         self.probe_details = reply.details
-        first, second, *_ = (_spelled([token]).strip(" ") for token in reply.content.tokens)
+        first, second, *_ = (spelled([token]).strip(" ") for token in reply.content.tokens)
         if second and PROBE.startswith(second) and not (first and PROBE.startswith(first)):
             return True
         if self._start:
@@ -45,9 +54,32 @@ class Echo:
     def sentence(self, request: Sentence) -> Response:
         reply = self._scored(request.text)
         scores = reply.content.scores
-        details = {**reply.details, "start_token": self._client.credentials.masked(reply.content.tokens[0])}
         return Response(
-            "", (request.text,), (sum(scores),), (len(scores),), METHOD, details, usage=reply.usage
+            "",
+            (request.text,),
+            (sum(scores),),
+            (len(scores),),
+            METHOD,
+            self._details(reply),
+            usage=reply.usage,
+        )
+
+    def passage(self, request: Passage) -> TokenScores:
+        """A server gives no total over the tokens that begin a word, so there are no `space_scores`."""
+        reply = self._scored(request.text)
+        spans = spans_in(request.text, reply.content.tokens[1:])
+        kept = request.places_among(spans)
+        scores = tuple(reply.content.scores[place] for place in kept)
+        return TokenScores(
+            input="",
+            choices=(request.as_far_as(spans[kept[-1]]),),
+            scores=(sum(scores),),
+            tokens=(len(scores),),
+            method=METHOD,
+            details=self._details(reply),
+            usage=reply.usage,
+            spans=tuple(spans[place] for place in kept),
+            token_scores=scores,
         )
 
     def cloze(self, request: Cloze) -> Response:
@@ -62,7 +94,7 @@ class Echo:
             bare = replies[-1].content.tokens
             columns = zip(bare, *(whole.tokens[:-1] for whole in wholes), strict=False)
             kept = max(len([*takewhile(lambda tokens: len({*tokens}) == 1, columns)]), 1)
-            if context.endswith(moved := _spelled(bare[kept:])):
+            if context.endswith(moved := spelled(bare[kept:])):
                 context, choices = context.removesuffix(moved), tuple(moved + choice for choice in choices)
         endings = [whole.scores[kept - 1 :] for whole in wholes]
         # Servers show every part of a character as the same token, so the texts must agree as well.
@@ -77,6 +109,9 @@ class Echo:
             usage=sum((Counter(reply.usage) for reply in replies), Counter()),
             prefixes=tuple(pair for pair in pairs if choices[pair[1]].startswith(choices[pair[0]])),
         )
+
+    def _details(self, reply: Reply[ScoredText]) -> dict[str, str]:
+        return {**reply.details, "start_token": self._client.credentials.masked(reply.content.tokens[0])}
 
     def _scored(self, text: str) -> Reply[ScoredText]:
         return self._client.complete(self._start + text, SENT, _required_scores)
@@ -96,9 +131,5 @@ def _start_of(ending: str, tokens: Sequence[str]) -> int | None:
     An empty token before that place may be a part of the ending's first character.
     """
     places = range(len(tokens) - 1, 0, -1)
-    start = next((place for place in places if _spelled(tokens[place:]) == ending), None)
+    start = next((place for place in places if spelled(tokens[place:]) == ending), None)
     return start if start and tokens[start - 1][-1:] not in ("", "\ufffd") else None
-
-
-def _spelled(tokens: Sequence[str]) -> str:
-    return "".join(tokens).translate(_SPACES)

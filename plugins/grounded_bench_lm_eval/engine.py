@@ -210,4 +210,4 @@ class LmEvalEngine(Engine):
 def _split(probe: Probe) -> tuple[list[int], list[int]]:
     """A probe as lm-eval's context and continuation."""
     context = probe.input.source or probe.input.tokens[: probe.targets[0][0] + 1]
-    return list(context), [token for _, token in probe.targets]
+    return list(context), [token for _, token in probe.targets if isinstance(token, int)]

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from grounded_bench_local.attention import ancestors, tree_mask
 from grounded_bench_local.batching import PLAIN, TREE, Batch
-from grounded_bench_local.probes import Input, Probe, Tokens, shared_length
+from grounded_bench_local.probes import AnyOf, Input, Probe, Tokens, shared_length
 from grounded_bench_local.selective_outputs import last_feed_forward, restricted_to
 
 SOFTMAX_ROWS = 64
@@ -54,6 +54,12 @@ def lay_out(batch: Batch) -> Layout:
     return Layout(torch.tensor(tokens), torch.tensor(positions), torch.tensor(ends), cells)
 
 
+def _total(logits: Tensor, members: Tensor) -> Tensor:
+    """The log-sum-exp of each row's `members`. Gathering or masking them first takes several times longer."""
+    peaks = logits.amax(-1, keepdim=True).float()
+    return (logits - peaks).exp_().mul_(members).sum(-1).log() + peaks[:, 0]
+
+
 class Forward:
     """Subclasses override `arguments` and `visibility`."""
 
@@ -64,6 +70,7 @@ class Forward:
         takes_cache = "use_cache" in inspect.signature(model.forward).parameters
         self._fixed = {"use_cache": False} if takes_cache else {}
         self._last_feed_forward = last_feed_forward(model)
+        self._masks: dict[AnyOf, Tensor] = {}
 
     @torch.inference_mode()
     def __call__(self, batch: Batch, wanted: Mapping[Input, Sequence[Probe]]) -> dict[Probe, float]:
@@ -82,7 +89,7 @@ class Forward:
             for owner, row in zip(owners, rows, strict=True):
                 self._reader(owner, logits[row])
         totals = torch.cat([part.float().logsumexp(-1) for part in logits.split(SOFTMAX_ROWS)])
-        values = iter((logits[rows, targets].float() - totals[rows]).tolist())
+        values = iter((self._chosen(logits, rows, targets) - totals[rows]).tolist())
         return {probe: sum(next(values) for _ in probe.targets) for probe in probes}
 
     @contextmanager
@@ -93,6 +100,18 @@ class Forward:
             yield
         finally:
             self._reader = None
+
+    def _chosen(self, logits: Tensor, rows: list[int], targets: Sequence[int | AnyOf]) -> Tensor:
+        """Each target's logit in its row. That of several tokens is their log-sum-exp."""
+        chosen = logits[rows, [0 if isinstance(target, AnyOf) else target for target in targets]].float()
+        for group in {target for target in targets if isinstance(target, AnyOf)}:
+            if group not in self._masks:
+                members = torch.isin(torch.arange(logits.shape[1]), torch.tensor(list(group.tokens)))
+                self._masks[group] = members.float().to(logits.device)
+            totals = torch.cat([_total(part, self._masks[group]) for part in logits.split(SOFTMAX_ROWS)])
+            places = [place for place, target in enumerate(targets) if target is group]
+            chosen[places] = totals[[rows[place] for place in places]]
+        return chosen
 
     def _logits(self, batch: Batch, layout: Layout, cells: Tensor) -> Tensor:
         """The logits at `cells`.

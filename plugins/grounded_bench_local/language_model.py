@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from grounded_bench.requests import Choice, Generate, OpenCloze, Request, Response, Similarity
+from grounded_bench.requests import Choice, Generate, OpenCloze, Passage, Request, Response, Similarity
 from grounded_bench.vectors import Embedded, cosines
 from grounded_bench_local.engine import Engine, model_details
 from grounded_bench_local.families import family_of
@@ -19,6 +19,7 @@ from grounded_bench_local.ranking import rank_golds
 from grounded_bench_local.representations import embed
 from grounded_bench_local.requests import FineTuning
 from grounded_bench_local.scorer import Scorer
+from grounded_bench_local.token_scores import PassageEncoder
 from grounded_bench_local.tuning import fine_tuned
 from grounded_bench_local.vocabulary import mark_unknown_tokens, unwritable
 
@@ -110,7 +111,8 @@ class LanguageModelEngine(Engine):
     def _score(
         self, requests: Sequence[Request], family: Family, scorer: Scorer
     ) -> Iterator[dict[Request, Response]]:
-        encoded = [family.encode(request) for request in requests]
+        passages = PassageEncoder(family)
+        encoded = [passages.encode(r) if isinstance(r, Passage) else family.encode(r) for r in requests]
         waiting = [{probe for choice in encoding.probes for probe in choice} for encoding in encoded]
         requests_for: dict[Probe, list[int]] = {}
         for index, encoding in enumerate(encoded):
@@ -128,7 +130,7 @@ class LanguageModelEngine(Engine):
                     waiting[index].discard(probe)
                     if not waiting[index]:
                         encoding = encoded[index]
-                        finished[requests[index]] = Response(
+                        response = Response(
                             input=encoding.input,
                             choices=encoding.choices,
                             scores=tuple(sum(scores[part] for part in choice) for choice in encoding.probes),
@@ -141,5 +143,6 @@ class LanguageModelEngine(Engine):
                             prefixes=encoding.prefixes,
                             read_as=encoding.read_as,
                         )
+                        finished[requests[index]] = encoding.finished(response)
             if finished:
                 yield finished

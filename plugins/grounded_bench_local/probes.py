@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from grounded_bench.requests import Response
+
 Tokens = tuple[int, ...]
 
 
@@ -20,11 +22,18 @@ class Input(NamedTuple):
         return len(self.tokens) + len(self.source)
 
 
+@dataclass(frozen=True, eq=False)
+class AnyOf:
+    """As a probe's target, it stands for the total probability of these tokens."""
+
+    tokens: frozenset[int]
+
+
 class Probe(NamedTuple):
     """The summed log-probability of some tokens, each read from the output at some position."""
 
     input: Input
-    targets: tuple[tuple[int, int], ...]
+    targets: tuple[tuple[int, int | AnyOf], ...]
     """Pairs of position and token."""
 
 
@@ -41,6 +50,10 @@ class EncodedRequest:
     prefixes: tuple[tuple[int, int], ...] = ()
     read_as: str | None = None
     """These two are those of the `Response`."""
+
+    def finished(self, response: Response) -> Response:
+        """The response to give, from one that has a score for each entry of `probes`."""
+        return response
 
 
 def shared_length(first: Tokens, second: Tokens) -> int:

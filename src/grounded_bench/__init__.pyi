@@ -13,12 +13,14 @@ from .requests import (
     Generate,
     Infill,
     OpenCloze,
+    Passage,
     Ranking,
     Request,
     RequestError,
     Response,
     Sentence,
     Similarity,
+    TokenScores,
 )
 from .results.frame import read_samples
 from .run.config import RunConfig
@@ -55,6 +57,7 @@ __all__ = [
     "Metric",
     "MetricSpec",
     "OpenCloze",
+    "Passage",
     "Picture",
     "Plan",
     "Question",
@@ -71,6 +74,7 @@ __all__ = [
     "Similarity",
     "Task",
     "TaskSpec",
+    "TokenScores",
     "Trial",
     "Variant",
     "View",

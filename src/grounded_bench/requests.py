@@ -22,6 +22,7 @@ MARKERS = re.compile("[\ufdd0-\ufdef]")
 NOTHING_BEFORE = "nothing comes before the blank, so a causal model has nothing to go on."
 UNSPACED_SCRIPTS = ("THAI ", "LAO ", "KHMER ", "MYANMAR ", "TIBETAN ", "TAI ", "JAVANESE ", "BALINESE ")
 """Those besides Chinese and Japanese that put no space between words, as their characters' names begin."""
+Span = tuple[int, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -145,6 +146,38 @@ class Sentence(Request):
 
     text: str
     picture: Picture | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class TokenScores(Response):
+    """The tokens that overlap a passage's part, each with its characters in the text and its score."""
+
+    spans: tuple[Span, ...] = ()
+    token_scores: tuple[float, ...] = ()
+    space_scores: tuple[float, ...] | None = None
+    """Before each token and after the last, the log-probability of any token that begins with a space, where
+    one follows or the text ends, and elsewhere 0. None if the model cannot give it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Passage(Request):
+    """Score each token of the part `text[start:end]`. The rest of the text is its context."""
+
+    response_type: ClassVar[type[Response]] = TokenScores
+    text: str
+    start: int
+    end: int
+
+    def places_among(self, spans: Sequence[Span]) -> range:
+        """The places of the tokens that overlap the part, or the space before it."""
+        start = self.start - self.text.endswith(" ", 0, self.start)
+        if not (places := [n for n, span in enumerate(spans) if span[1] > start and span[0] < self.end]):
+            raise BenchError("the sentence has no tokens for this model.")
+        return range(places[0], places[-1] + 1)
+
+    def as_far_as(self, last: Span) -> str:
+        """All that matters to a model that reads from left to right, given the part's last token."""
+        return self.text[: last[1] + 1].removesuffix(" ")
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,6 +16,7 @@ from grounded_bench.requests import (
     Cloze,
     Generate,
     Infill,
+    Passage,
     Request,
     RequestError,
     Sentence,
@@ -57,7 +58,7 @@ class Family(ABC):
                 raise BenchError(f"the text contains {found[0]!r}, a special token of this model.")
 
     def refusal(self, request: Request) -> str | None:
-        if isinstance(request, Similarity) and not self.tokenizer.is_fast:
+        if isinstance(request, Passage | Similarity) and not self.tokenizer.is_fast:
             return NO_OFFSETS
         return None
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from grounded_bench import BenchError
-from grounded_bench.requests import HIDDEN, Choice, Cloze, Infill, Request, Sentence, whole_words
+from grounded_bench.requests import HIDDEN, Choice, Cloze, Infill, Passage, Request, Sentence, whole_words
 from grounded_bench_local.chat import chat_context
 from grounded_bench_local.families.base import Family
 from grounded_bench_local.probes import EncodedRequest, Tokens
@@ -19,7 +19,7 @@ class Seq2Seq(Family):
     auto_class = "AutoModelForSeq2SeqLM"
 
     def refusal(self, request: Request) -> str | None:
-        if isinstance(request, Sentence):
+        if isinstance(request, Passage | Sentence):
             return NO_SENTENCES
         if isinstance(request, TunedInfill) or (isinstance(request, Infill) and HIDDEN in request.text):
             return "this task needs a masked model."
