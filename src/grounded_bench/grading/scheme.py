@@ -23,7 +23,7 @@ class Scheme(NamedTuple):
 def scheme_of(task: Task, items: Sequence[Item], main_condition: str, prompts_were_named: bool) -> Scheme:
     has_bank = len(task.headline_variants) < len(task.variants) and not prompts_were_named
     prompts = frozenset(task.headline_variants) if has_bank else None
-    (name, headline), *others = task.kind.metrics_on(task.spec, task.metrics, items).items()
+    (name, headline), *others = task.kind.metrics_on(task, items).items()
     specs = {name: headline, **_calibrated(task, headline), **dict(others)}
     measures = [Measure(task, name, spec, items, main_condition, prompts) for name, spec in specs.items()]
     return Scheme(measures, task.spec.slices, main_condition, prompts)

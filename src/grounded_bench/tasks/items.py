@@ -108,9 +108,7 @@ def _columns(task: Task) -> dict[str, Keys]:
         return dict.fromkeys(names - task.kind.variables if keys[0] == "prompts" else names, keys)
 
     needed: dict[str, Keys] = dict.fromkeys(task.kind.columns, ("kind",))
-    for key in ("id", "cluster", "classes", "slices", "tags"):
-        named = getattr(spec, key) or []
-        needed |= dict.fromkeys([named] if isinstance(named, str) else named, (key,))
+    needed |= {column: keys for keys, column in spec.named_columns()}
     prompts = [
         (("prompts", name), text) for name, v in task.variants.items() for text in texts_in(v.templates)
     ]

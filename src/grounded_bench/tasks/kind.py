@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from grounded_bench.data.pictures.picture import Picture
     from grounded_bench.grading.samples import Sample
     from grounded_bench.tasks.items import Item
+    from grounded_bench.tasks.task import Task
 
 Values = Mapping[str, Any]
 VariantType = Literal["prompt", "seed"]
@@ -134,14 +135,12 @@ class Kind(ABC, Generic[Spec]):
         """The first is the headline."""
         return spec.metrics or {"accuracy": MetricSpec()}
 
-    def metrics_on(
-        self, spec: Spec, metrics: Mapping[str, MetricSpec], items: Sequence[Item]
-    ) -> Mapping[str, MetricSpec]:
+    def metrics_on(self, task: Task, items: Sequence[Item]) -> Mapping[str, MetricSpec]:
         """The task's `metrics`, and after them any that depend on its data. `items` are all the task's.
 
         It raises `BenchError` if the items do not fit together.
         """
-        return metrics
+        return task.metrics
 
     def samples_clusters(self, spec: Spec) -> bool:
         """Whether `--limit` counts whole clusters, for a kind whose metrics compare a cluster's items."""

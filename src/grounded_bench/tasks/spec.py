@@ -117,6 +117,11 @@ class TaskSpec(Schema):
         """The columns that are copied into the sample records."""
         return list(dict.fromkeys([*filter(None, [self.classes]), *self.slices, *self.tags]))
 
+    def named_columns(self) -> Iterator[tuple[Keys, str]]:
+        """Each column that a key names without a template, and the keys that lead to it."""
+        for key in ("id", "cluster", "classes", "slices", "tags"):
+            yield from (((key,), column) for column in texts_in(getattr(self, key) or []))
+
     def item_templates(self) -> Iterator[tuple[Keys, str]]:
         """Each template that reads an item, prompts and `fields` aside, and the keys that lead to it."""
         for key in (*self.template_keys, "image"):
