@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @hookimpl
-def register_metrics(register: Callable[[str, Metric], None]) -> None:
+def register_metrics(register: Callable[[str, Metric | str], None]) -> None:
     from grounded_bench.grading import metrics, rank_metrics, top_k
     from grounded_bench.stats.grid import Metric
 
@@ -26,3 +26,6 @@ def register_metrics(register: Callable[[str, Metric], None]) -> None:
     register("mean_value", Metric(metrics.mean_value))
     register("mrr", Metric(top_k.mrr, tag_options=("balance",)))
     register("spearman", Metric(rank_metrics.spearman, tag_options=("ratings",), number_options=("ratings",)))
+    register("surprisal", "grounded_bench.surprisal.metrics:MEAN")
+    for name in ("effect", "contrast", "prediction", "correlation"):
+        register(f"surprisal_{name}", f"grounded_bench.surprisal.metrics:{name.upper()}")

@@ -18,3 +18,4 @@ def register_kinds(register: Callable[[str, str], None]) -> None:
         "ranking": "similarity:RankingKind",
     }.items():
         register(name, f"{__name__}.{place}")
+    register("surprisal", "grounded_bench.surprisal.kind:SurprisalKind")

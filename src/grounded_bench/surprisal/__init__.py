@@ -1,0 +1,1 @@
+"""The kind `surprisal`: stimuli with a row per sentence, scored word by word. See docs/surprisal.md."""
