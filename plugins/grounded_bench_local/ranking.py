@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from torch import Tensor
 
@@ -46,7 +46,8 @@ def rank_golds(
     spelling = cache(partial(_after_a_word, family.tokenizer))
 
     def read(probe: Probe, logits: Tensor) -> None:
-        standings[probe] = _standing(logits, probe.targets[0][1], max(r.top_k for r, _ in waiting[probe]))
+        gold = cast(int, probe.targets[0][1])
+        standings[probe] = _standing(logits, gold, max(r.top_k for r, _ in waiting[probe]))
 
     with scorer.forward.reading(read):
         for path, scores in scorer.score(waiting):
