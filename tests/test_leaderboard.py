@@ -224,6 +224,9 @@ def test_names_stay_text_in_every_export(contender):
         [row] = csv.DictReader(file)
     [record] = json.loads(Path("t.json").read_text())
     assert (row["model"], record["model"], float(row["mean"])) == (f"'{HOSTILE}", HOSTILE, record["mean"])
+    table = ElementTree.fromstring(f"<p>{MarkdownIt().enable('table').render(Path('t.md').read_text())}</p>")
+    assert next(table.iter("td")).text == HOSTILE
+    assert main(["table", "results", "--layout", "long", "--output_path", "t.md"]) == 0
     table = ElementTree.fromstring(MarkdownIt().enable("table").render(Path("t.md").read_text()))
     assert [cell.text for cell in table.iter("td")][:2] == ["quiz", HOSTILE]
     escaped = r"\textless{}img src=x\textgreater{} \textbar{} {*}a{*} "

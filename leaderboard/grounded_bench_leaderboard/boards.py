@@ -9,19 +9,28 @@ from statistics import median
 import numpy as np
 
 from grounded_bench import BenchError, Catalog, MetricSpec, Task, unknown
-from grounded_bench.results import Figure, Result, StoredRun, read_runs
+from grounded_bench.results import CONTROLS, Figure, Result, StoredRun, read_runs
 from grounded_bench.stats import Outcomes, PairedDifferences, PromptSensitivity, prompt_sensitivity
 from grounded_bench.utils import hash_json
-from grounded_bench_leaderboard.comparability import Reading, reasons_against
+from grounded_bench_leaderboard.comparability import NO_DIRECTION, Reading, reasons_against
 from grounded_bench_leaderboard.models import Model, models_of
+from grounded_bench_leaderboard.selection import (
+    STORED_HEADLINE,
+    SelectedRun,
+    Selection,
+    explained,
+    select,
+    select_all,
+)
 from grounded_bench_leaderboard.verdicts import Verdicts, rank_text
+from grounded_bench_leaderboard.words import task_titles
 
 SUPERSEDED = "a newer run of this model is ranked"
 
 
 @dataclass(frozen=True, eq=False)
 class Entry:
-    run: StoredRun
+    run: SelectedRun
     model: Model
     rank: tuple[int, int] | None
     """The best and the worst rank that it could hold."""
@@ -31,6 +40,11 @@ class Entry:
     @property
     def result(self) -> Result:
         return self.run.result
+
+    @property
+    def faults(self) -> list[str]:
+        """What keeps it from being the model's whole run of the current task."""
+        return [reason for reason in self.reasons if reason != NO_DIRECTION]
 
     @property
     def at_floor(self) -> bool:
@@ -46,31 +60,37 @@ class Entry:
 
 
 class Board:
-    """The runs of one task whose answers were read in one way."""
+    """One figure of the runs of one task whose answers were read in one way."""
 
     def __init__(
-        self, runs: Sequence[StoredRun], models: Mapping[StoredRun, Model], task: Task | None
+        self, runs: Sequence[SelectedRun], models: Mapping[StoredRun, Model], task: Task | None
     ) -> None:
         """`runs` are oldest first. Of a model's runs, the newest that can be ranked is."""
         self.task, self.reading = runs[0].task, Reading.of(runs[0])
         reasons = reasons_against(runs, task)
-        newest = {models[run]: run for run in runs if not reasons[run]}
-        self._ranked_runs = sorted(newest.values(), key=lambda run: (-_merit(run.result), models[run].label))
-        others = [run for run in reversed(runs) if newest.get(models[run]) is not run]
-        others.sort(key=lambda run: -filled_cells(run.headline))
-        first = [*self._ranked_runs, *others][0].result
+        newest = {models[run.stored]: run for run in runs if not reasons[run]}
+        self._ranked_runs = sorted(
+            newest.values(), key=lambda run: (-_merit(run.result), models[run.stored].label)
+        )
+        others = [run for run in reversed(runs) if newest.get(models[run.stored]) is not run]
+        others.sort(key=lambda run: (reasons[run] != [NO_DIRECTION], -filled_cells(run.headline)))
+        self.first = [*self._ranked_runs, *others][0]
+        """The run that says what the figure is."""
+        first = self.first.result
         self.metric, self.variant = first.metric, first.variant
         self.higher_is_better = first.higher_is_better is not False
         self.ranked = [
-            Entry(run, models[run], self.verdicts.ranks[row], ()) for row, run in enumerate(self._ranked_runs)
+            Entry(run, models[run.stored], self.verdicts.ranks[row], ())
+            for row, run in enumerate(self._ranked_runs)
         ]
         """Best first, which is also the order of `differences` and `verdicts`."""
         self.entries = self.ranked + [
-            Entry(run, models[run], None, reasons[run] or [SUPERSEDED]) for run in others
+            Entry(run, models[run.stored], None, reasons[run] or [SUPERSEDED]) for run in others
         ]
         """The ranked ones, and then the others, fullest and newest first."""
         metrics = metrics_of(task, self.entries)
         humans = {name: metric.human for name, metric in metrics.items() if metric.human is not None}
+        humans = {} if self.first.selection.slices else humans
         self.humans = {self.metric: humans[self.metric]} if self.metric in humans else humans
         """People's level on the headline, or else on each metric that has one."""
 
@@ -101,6 +121,16 @@ class Board:
     def shown(self) -> list[Entry]:
         """Those same entries, in the board's order."""
         return [entry for entry in self.entries if self.by_model[entry.model] is entry]
+
+    @cached_property
+    def cells(self) -> dict[Model, Entry]:
+        """Those same entries, but for any on an edition of the task that had another metric."""
+        return {entry.model: entry for entry in self.shown if entry.result.metric == self.metric}
+
+    @property
+    def representative(self) -> list[Entry]:
+        """The cells that are whole runs of the current task, or all of them if there is none."""
+        return [entry for entry in self.cells.values() if not entry.faults] or list(self.cells.values())
 
     @cached_property
     def caveat(self) -> str:
@@ -140,36 +170,81 @@ def in_order(runs: Iterable[StoredRun]) -> list[StoredRun]:
     return [distinct[key] for key in sorted(distinct)]
 
 
+def among_tasks(runs: Sequence[StoredRun], names: Sequence[str], catalog: Catalog) -> list[str]:
+    """The tasks of these runs that `--tasks` names, in its order. All of them if it names none."""
+    present, wanted = {run.task for run in runs}, list[str]()
+    for name in names:
+        if not (members := present.intersection(catalog.groups.get(name, [name]))):
+            raise BenchError(f"Among these results: {unknown('task', name, present)}")
+        wanted += sorted(members)
+    return list(dict.fromkeys(wanted or sorted(present)))
+
+
 class Standings:
     """Every board that some runs give, and the installed tasks."""
 
-    def __init__(self, runs: Iterable[StoredRun], catalog: Catalog, groups: Sequence[str] = ()) -> None:
-        """Only `groups` get an overall score, if any are given."""
-        runs, self.groups = in_order(runs), {name: catalog.groups[name] for name in groups or catalog.groups}
-        models, self.tasks = models_of(runs), dict[str, Task]()
-        alike: dict[tuple[str, Reading], list[StoredRun]] = {}
-        for run in runs:
-            alike.setdefault((run.task, Reading.of(run)), []).append(run)
+    def __init__(self, runs: Iterable[StoredRun], catalog: Catalog, tasks: Sequence[str] = ()) -> None:
+        """With `tasks`, only the runs of those tasks and groups, and overall scores of only those groups."""
+        runs = in_order(runs)
+        self._order = among_tasks(runs, tasks, catalog)
+        self._runs = [run for run in runs if run.task in self._order]
+        groups = [name for name in tasks if name in catalog.groups]
+        self.groups = {name: catalog.groups[name] for name in groups or catalog.groups}
+        self._models, self.tasks = models_of(self._runs), dict[str, Task]()
         for name, file in sorted(catalog.tasks.items()):
             try:
                 self.tasks[name] = Task(file)
             except BenchError:
-                if any(task == name for task, _ in alike):  # A broken task matters only if it was run.
+                if name in self._order:  # A broken task matters only if it was run.
                     raise
-        self.boards = [Board(alike[key], models, self.tasks.get(key[0])) for key in sorted(alike)]
-        self.entries = [entry for board in self.boards for entry in board.entries]
-        self.models = sorted(set(models.values()), key=lambda model: (model.label.casefold(), model.slug))
+        self.titles = task_titles(self._order, self.tasks)
+        self.models = sorted(
+            set(self._models.values()), key=lambda model: (model.label.casefold(), model.slug)
+        )
 
     @classmethod
     def read(
         cls, paths: Iterable[Path], include_path: Iterable[str], tasks: Sequence[str] = ()
     ) -> "Standings":
-        """With `tasks`, only the runs of those tasks and groups."""
-        runs, catalog = read_runs(paths), Catalog(include_path)
-        present, wanted = {run.task for run in runs}, set[str]()
-        for name in tasks:
-            if not (members := present.intersection(catalog.groups.get(name, [name]))):
-                raise BenchError(f"Among these results: {unknown('task', name, present)}")
-            wanted |= members
-        groups = [name for name in tasks if name in catalog.groups]
-        return cls([run for run in runs if run.task in (wanted or present)], catalog, groups)
+        return cls(read_runs(paths), Catalog(include_path), tasks)
+
+    @cached_property
+    def boards(self) -> list[Board]:
+        """Of the headlines."""
+        return self._boards_of([select(run, STORED_HEADLINE) for run in self._runs])
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        return [entry for board in self.boards for entry in board.entries]
+
+    def selected(self, selections: Sequence[Selection]) -> tuple[list[Board], list[str]]:
+        """The boards of these figures, and a line on what was left out for lack of one."""
+        boards, left_out = list[Board](), list[str]()
+        for selection in selections:
+            runs, lacking = select_all(self._runs, selection)
+            served = {run.task for run in runs}
+            subjects = [
+                (str(run.folder) if run.task in served else run.task, why) for run, why in lacking.items()
+            ]
+            lines = explained(subjects, briefly=bool(runs))
+            if not runs:
+                raise BenchError("\n  ".join(["None of these results has that figure.", *lines]))
+            boards += self.boards if selection == STORED_HEADLINE else self._boards_of(runs)
+            left_out += lines
+        return boards, left_out
+
+    def with_gains(self, boards: Sequence[Board]) -> list[Board]:
+        """In the order of `--tasks`, each followed by its gain from seeing against the first control run."""
+        found = []
+        for board in sorted(boards, key=lambda board: (self._order.index(board.task), board.reading)):
+            gains = [entry.run.gains() for entry in board.entries]
+            control = next((name for name in CONTROLS if any(name in own for own in gains)), None)
+            runs = [own[control] for own in gains if control in own]
+            found += [board, *self._boards_of(sorted(runs, key=lambda run: self._runs.index(run.stored)))]
+        return found
+
+    def _boards_of(self, runs: Sequence[SelectedRun]) -> list[Board]:
+        alike: dict[tuple[str, Reading], list[SelectedRun]] = {}
+        for run in runs:
+            alike.setdefault((run.task, Reading.of(run)), []).append(run)
+        return [Board(alike[key], self._models, self.tasks.get(key[0])) for key in sorted(alike)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,9 +12,11 @@ import click
 from grounded_bench.cli import options
 
 if TYPE_CHECKING:
-    from grounded_bench_leaderboard.boards import Standings
+    from grounded_bench_leaderboard.boards import Board, Standings
     from grounded_bench_leaderboard.formats import Table
+    from grounded_bench_leaderboard.selection import Selection
 
+_FOR_READERS = ("md", "tex")
 _only_tasks = partial(options.tasks, help="only these tasks or groups")
 _table_file = partial(options.output_path, metavar="FILE", help="write to this file (default: print)")
 _table_format = partial(
@@ -23,6 +26,17 @@ _table_format = partial(
     type=click.Choice(["md", "csv", "json", "tex"], case_sensitive=False),
 )
 _overall = partial(click.option, "--overall", is_flag=True, help="a table of the groups' overall scores")
+_metrics = partial(
+    click.option,
+    "--metric",
+    "metrics",
+    metavar="NAME",
+    multiple=True,
+    help="this metric in place of the headline, or `gain` for the gain from seeing; may be repeated",
+)
+_slices = partial(
+    click.option, "--slice", "slices", metavar="TAG=VALUE", multiple=True, help="only the items with this tag"
+)
 
 
 @click.command()
@@ -56,6 +70,9 @@ def leaderboard(
 @click.argument("second", metavar="B", type=options.path)
 @_table_format(help="default: the file's ending, or else sentences")
 @_table_file()
+@_only_tasks()
+@_metrics()
+@_slices()
 @_overall()
 @options.include_path()
 def compare(
@@ -63,6 +80,9 @@ def compare(
     second: Path,
     file_format: str | None,
     output_path: Path | None,
+    tasks: list[str] | None,
+    metrics: Sequence[str],
+    slices: Sequence[str],
     overall: bool,
     include_path: list[Path],
 ) -> None:
@@ -77,7 +97,8 @@ def compare(
         overall_comparison_table,
     )
 
-    comparison = compare_folders(first, second, map(str, include_path))
+    selections = _selections(metrics, slices, overall)
+    comparison = compare_folders(first, second, map(str, include_path), tasks or (), selections)
     if overall or file_format or output_path:
         tabulate = overall_comparison_table if overall else comparison_table
         _write_table(tabulate(comparison), file_format, output_path)
@@ -90,6 +111,13 @@ def compare(
 @_table_format(help="default: the file's ending, or else md")
 @_table_file()
 @_only_tasks()
+@_metrics()
+@_slices()
+@click.option(
+    "--layout",
+    type=click.Choice(["wide", "long"], case_sensitive=False),
+    help="models by tasks (the default for md and tex), or a row per result",
+)
 @_overall()
 @options.include_path()
 def table(
@@ -97,6 +125,9 @@ def table(
     file_format: str | None,
     output_path: Path | None,
     tasks: list[str] | None,
+    metrics: Sequence[str],
+    slices: Sequence[str],
+    layout: str | None,
     overall: bool,
     include_path: list[Path],
 ) -> None:
@@ -104,13 +135,28 @@ def table(
 
     Each DIR holds results, at any depth.
     """
+    from grounded_bench import BenchError
+    from grounded_bench_leaderboard.formats import written_for_a_paper
     from grounded_bench_leaderboard.overall import group_rankings
+    from grounded_bench_leaderboard.paper import paper_table
     from grounded_bench_leaderboard.tables import overall_table, results_table
 
+    selections, file_format = _selections(metrics, slices, overall), _format_of(file_format, output_path)
+    can_be_wide = file_format in _FOR_READERS and not overall
+    if layout == "wide" and not can_be_wide:
+        raise BenchError("--layout wide is for md and tex, without --overall.")
     standings = _standings(results, include_path, tasks)
-    rankings = group_rankings(standings)
-    _write_table(overall_table(rankings) if overall else results_table(standings), file_format, output_path)
-    if rankings and not overall:
+    if overall:
+        _write_table(overall_table(group_rankings(standings)), file_format, output_path)
+        return
+    boards = _boards(standings, selections)
+    if can_be_wide and layout != "long":
+        boards = standings.with_gains(boards)
+        _write(written_for_a_paper(paper_table(boards, standings.titles), file_format), output_path)
+        _say_who_has_warnings(boards)
+    else:
+        _write_table(results_table(boards), file_format, output_path)
+    if not (metrics or slices) and (rankings := group_rankings(standings)):
         groups = ", ".join(dict.fromkeys(ranking.group for ranking in rankings))
         click.echo(f"--overall gives the overall scores on {groups}.", err=True)
 
@@ -118,17 +164,53 @@ def table(
 @click.command()
 @options.results(required=True)
 @options.output_path(metavar="FILE", required=True, help="its ending gives the format")
+@click.option(
+    "--kind",
+    type=click.Choice(["scores", "differences", "checkpoints"], case_sensitive=False),
+    help="default: scores, or differences with --baseline",
+)
+@click.option("--baseline", metavar="MODEL", help="plot each model's paired difference from this one")
 @_only_tasks()
+@_metrics()
+@_slices()
 @options.include_path()
-def plot(results: list[Path], output_path: Path, tasks: list[str] | None, include_path: list[Path]) -> None:
-    """Draw a dot per prompt for each model, as SVG, PDF or PNG.
+def plot(
+    results: list[Path],
+    output_path: Path,
+    kind: str | None,
+    baseline: str | None,
+    tasks: list[str] | None,
+    metrics: Sequence[str],
+    slices: Sequence[str],
+    include_path: list[Path],
+) -> None:
+    """Draw scores, paired differences or checkpoints, as SVG, PDF or PNG.
 
     Each DIR holds results, at any depth.
     """
-    from grounded_bench_leaderboard.plots import drawn
+    from grounded_bench import BenchError
+    from grounded_bench_leaderboard.checkpoint_plot import checkpoint_plot
+    from grounded_bench_leaderboard.difference_plot import difference_plot
+    from grounded_bench_leaderboard.plots import rendered
     from grounded_bench_leaderboard.publishing import save
+    from grounded_bench_leaderboard.score_plot import score_plot
 
-    save(output_path, drawn(_standings(results, include_path, tasks).boards, output_path.suffix))
+    if baseline is not None and kind not in (None, "differences"):
+        raise BenchError("--baseline is for --kind differences.")
+    selections, standings = _selections(metrics, slices), _standings(results, include_path, tasks)
+    boards = standings.with_gains(_boards(standings, selections))
+    kinds = {
+        "scores": partial(score_plot, boards, standings.titles),
+        "differences": partial(difference_plot, boards, standings.titles, baseline),
+        "checkpoints": partial(checkpoint_plot, boards, standings.titles),
+    }
+    content, notes = rendered(
+        kinds[kind or ("scores" if baseline is None else "differences")], output_path.suffix
+    )
+    save(output_path, content)
+    for note in notes:
+        click.echo(note, err=True)
+    _say_who_has_warnings(boards)
 
 
 @click.command()
@@ -154,15 +236,44 @@ def _standings(results: list[Path], include_path: list[Path], tasks: list[str] |
     return Standings.read(results, map(str, include_path), tasks or ())
 
 
+def _selections(metrics: Sequence[str], slices: Sequence[str], overall: bool = False) -> list[Selection]:
+    from grounded_bench import BenchError
+    from grounded_bench_leaderboard.selection import selections_from
+
+    if overall and (metrics or slices):
+        raise BenchError("An overall score is of the tasks' headlines, so it takes no --metric or --slice.")
+    return selections_from(metrics, slices)
+
+
+def _boards(standings: Standings, selections: Sequence[Selection]) -> list[Board]:
+    boards, left_out = standings.selected(selections)
+    for line in left_out:
+        click.echo(f"Left out {line}", err=True)
+    return boards
+
+
+def _say_who_has_warnings(boards: Sequence[Board]) -> None:
+    if warned := {entry.run.stored for board in boards for entry in board.shown if entry.warnings}:
+        click.echo(f"Results with warnings: {len(warned)}. `table --format csv` gives their text.", err=True)
+
+
+def _format_of(file_format: str | None, file: Path | None) -> str:
+    return file_format or (file.suffix[1:].lower() if file else "md")
+
+
 def _write_table(table: Table, file_format: str | None, file: Path | None) -> None:
     from grounded_bench_leaderboard.formats import written
+
+    file_format = _format_of(file_format, file)
+    _write(written(table, file_format), file)
+    if table.explanation and file_format in _FOR_READERS:
+        click.echo(table.explanation, err=True)
+
+
+def _write(text: str, file: Path | None) -> None:
     from grounded_bench_leaderboard.publishing import save
 
-    file_format = file_format or (file.suffix[1:].lower() if file else "md")
-    text = written(table, file_format)
     if file:
         save(file, text.encode())
     else:
         print(text, end="", flush=True)
-    if table.explanation and file_format in ("md", "tex"):
-        click.echo(table.explanation, err=True)

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from grounded_bench import Task, known_hashes
 from grounded_bench.results import PICTURES, Result, StoredRun, hash_prompts
 from grounded_bench.utils import hash_json
+from grounded_bench_leaderboard.selection import SelectedRun
+
+NO_DIRECTION = "its metric has no better or worse"
 
 
 class Reading(NamedTuple):
@@ -42,13 +45,18 @@ class TaskRevision(NamedTuple):
         )
 
 
-def reasons_against(runs: Sequence[StoredRun], task: Task | None) -> dict[StoredRun, list[str]]:
-    """Why each of these runs of one task cannot be ranked. `task` is the installed one, if there is one.
+def reasons_against(runs: Sequence[SelectedRun], task: Task | None) -> dict[SelectedRun, list[str]]:
+    """Why each of these runs of one task cannot be ranked. `task` is the installed one, if there is one."""
+    return {
+        run: reasons + [NO_DIRECTION] * (run.result.higher_is_better is None)
+        for run, reasons in _faults(runs, task).items()
+    }
 
-    The runs are oldest first. Among the editions that are left, the newest of the highest version counts.
-    """
+
+def _faults(runs: Sequence[SelectedRun], task: Task | None) -> dict[SelectedRun, list[str]]:
+    """The runs are oldest first. Of the editions left, the newest of the highest version counts."""
     hashes = known_hashes(task) if task else {}
-    reasons = {run: flaws_of(run) or (_outdated(run, task, hashes) if task else []) for run in runs}
+    reasons = {run: flaws_of(run) or (_outdated(run.stored, task, hashes) if task else []) for run in runs}
     editions = {run: TaskRevision.of(run) for run in runs if not reasons[run]}
     if not editions:
         return reasons
@@ -138,5 +146,4 @@ def flaws_of(run: StoredRun) -> list[str]:
     return [
         *(f"partial: {reason}" for reason in result.partial),
         *(f"custom: {change}" for change in result.custom),
-        *["its metric has no better or worse"] * (result.higher_is_better is None),
     ]

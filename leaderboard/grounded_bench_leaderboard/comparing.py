@@ -1,27 +1,29 @@
 """Two models, task by task and group by group: their paired differences, and the verdict on each."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 
 from grounded_bench import BenchError, Catalog, Task
 from grounded_bench.results import PICTURES, StoredRun, read_runs
-from grounded_bench.stats import Outcomes, PairedDifferences, holm, prompts_won, shared_cells
-from grounded_bench_leaderboard.boards import Standings, filled_cells, in_order
+from grounded_bench.stats import PairedDifferences, holm, prompts_won
+from grounded_bench_leaderboard.boards import Board, Standings, among_tasks, in_order
 from grounded_bench_leaderboard.comparability import (
-    Reading,
-    flaws_of,
     reasons_against,
-    same_wording,
-    supersedes,
-    task_difference,
 )
 from grounded_bench_leaderboard.models import Model, models_of
 from grounded_bench_leaderboard.overall import GroupRanking, GroupTask, reason_for_no_score
+from grounded_bench_leaderboard.pairs import Pair, best_pair
+from grounded_bench_leaderboard.selection import (
+    STORED_HEADLINE,
+    SelectedRun,
+    Selection,
+    select_all,
+)
 from grounded_bench_leaderboard.verdicts import Verdict, Verdicts
 
 
@@ -29,10 +31,11 @@ from grounded_bench_leaderboard.verdicts import Verdict, Verdicts
 class TaskComparison:
     """The first model less the second, in the cells that both have."""
 
+    runs: tuple[SelectedRun, SelectedRun]
     task: str
     metric: str
     variant: str
-    higher_is_better: bool
+    higher_is_better: bool | None
     methods: tuple[str, str]
     means: tuple[float, float]
     n_items: int
@@ -44,6 +47,8 @@ class TaskComparison:
     """By Holm's method, over the tasks of the comparison. No verdict rests on it."""
     notes: Sequence[str]
     warnings: Sequence[str]
+    gains: Mapping[str, "TaskComparison"]
+    """By control, the same for the two runs' gains from seeing."""
 
 
 @dataclass(frozen=True)
@@ -59,8 +64,8 @@ class GroupComparison:
 class Comparison:
     models: tuple[Model, Model]
     tasks: Sequence[TaskComparison]
-    left_out: dict[str, str]
-    """By task, why it was not compared."""
+    left_out: Sequence[tuple[str, str]]
+    """The tasks that were not compared, and why."""
     groups: Sequence[GroupComparison] = ()
     groups_left_out: Sequence[tuple[str, str]] = ()
     """The groups whose tasks were all compared but that have no overall score, and why."""
@@ -74,17 +79,39 @@ def _labels(models: tuple[Model, Model]) -> tuple[str, str]:
     return ("A", "B") if models[0] == models[1] else (models[0].label, models[1].label)
 
 
-def compare_folders(first: Path, second: Path, include_path: Iterable[str] = ()) -> Comparison:
-    sides = [in_order(read_runs([path])) for path in (first, second)]
+def compare_folders(
+    first: Path,
+    second: Path,
+    include_path: Iterable[str] = (),
+    tasks: Sequence[str] = (),
+    selections: Sequence[Selection] = (STORED_HEADLINE,),
+) -> Comparison:
+    sides, catalog = [in_order(read_runs([path])) for path in (first, second)], Catalog(include_path)
+    wanted = among_tasks([*sides[0], *sides[1]], tasks, catalog)
+    sides = [[run for run in side if run.task in wanted] or side for side in sides]
     models = models_of([*sides[0], *sides[1]])
     for path, runs in zip((first, second), sides, strict=True):
         if len(labels := sorted(model.label for model in {models[run] for run in runs})) > 1:
             raise BenchError(f"{path} holds several models: {'; '.join(labels)}. Name a folder of one.")
-    comparison, pairs = _compare_runs((models[sides[0][0]], models[sides[1][0]]), *sides)
+    ours, theirs = ([run for run in side if run.task in wanted] for side in sides)
+    comparison, pairs = _compare_runs((models[sides[0][0]], models[sides[1][0]]), ours, theirs, selections)
     if not pairs:
-        lines = (f"  {task}: {why}" for task, why in comparison.left_out.items())
+        lines = (f"  {task}: {why}" for task, why in comparison.left_out)
         raise BenchError("\n".join(["These results have no task on which they can be compared.", *lines]))
-    return _with_groups(comparison, pairs, Catalog(include_path))
+    if list(selections) != [STORED_HEADLINE]:
+        return comparison
+    groups = [name for name in tasks if name in catalog.groups] or list(catalog.groups)
+    return _with_groups(comparison, {pair.runs[0].task: pair for pair in pairs}, catalog, groups)
+
+
+def compare_on(board: Board, first: Model, second: Model) -> TaskComparison | None:
+    """What `compare` says of two models on a board's figure. None where it would not compare them."""
+    ours, theirs = (
+        in_order(entry.run.stored for entry in board.entries if entry.model == model)
+        for model in (first, second)
+    )
+    comparison, _ = _compare_runs((first, second), ours, theirs, [board.first.selection])
+    return next(iter(comparison.tasks), None)
 
 
 def beside_their_bases(standings: Standings) -> Iterator[Comparison]:
@@ -97,101 +124,69 @@ def beside_their_bases(standings: Standings) -> Iterator[Comparison]:
     ]
     derived = [model for model in standings.models if model.built_on and model.sees]
     for model, base in product(derived, standings.models):
-        if base != model and base.name.casefold() in map(str.casefold, model.built_on):
+        if base != model and base.source.casefold() in map(str.casefold, model.built_on):
             sides = [
-                [board.by_model[side].run for board in text_only if side in board.rows]
+                [board.by_model[side].run.stored for board in text_only if side in board.rows]
                 for side in (model, base)
             ]
-            if (comparison := _compare_runs((model, base), *sides)[0]).tasks:
+            if (comparison := _compare_runs((model, base), sides[0], sides[1])[0]).tasks:
                 yield comparison
 
 
-class _Pair(NamedTuple):
-    """Two runs that are alike, and their outcomes on what both were asked."""
-
-    runs: tuple[StoredRun, StoredRun]
-    ours: Outcomes
-    theirs: Outcomes
-    candidates: Sequence[Sequence[StoredRun]]
-    """All the runs of the task on each side."""
-
-    def merit(self) -> tuple[int, bool, int, int]:
-        newer = sum(
-            supersedes(other.result, run.result)
-            for run, side in zip(self.runs, self.candidates, strict=True)
-            for other in side
-        )
-        custom, partial = (
-            sum(bool(getattr(run.result, key)) for run in self.runs) for key in ("custom", "partial")
-        )
-        return -newer, not custom, -partial, filled_cells(self.ours)
-
-    @property
-    def is_cut(self) -> bool:
-        return any(filled_cells(run.headline) != filled_cells(self.ours) for run in self.runs)
-
-    def notes(self) -> Iterator[str]:
-        for name, run, side in zip(("first", "second"), self.runs, self.candidates, strict=True):
-            yield from (f"the {name} run is {flaw}" for flaw in flaws_of(run))
-            for other in side:
-                if supersedes(other.result, run.result):
-                    yield f"{other.folder} is on a newer definition of the task, which only one model ran"
-                elif other is not run:
-                    older = supersedes(run.result, other.result)
-                    reasons = ["an older definition of the task"] if older else flaws_of(other)
-                    yield f"passed over {other.folder} ({'; '.join(reasons) or 'another run of the task'})"
-        variant = self.runs[0].result.variant
-        if len(self.ours.prompts) == 1:
-            others = "wordings" if variant == "prompt" else f"{variant}s"
-            yield f"one {variant}, so the test says nothing of other {others}"
-        if self.is_cut:
-            cells = filled_cells(self.ours)
-            yield f"only the items and {variant}s that both runs have are counted ({cells} cells)"
-
-
 def _compare_runs(
-    models: tuple[Model, Model], first: Sequence[StoredRun], second: Sequence[StoredRun]
-) -> tuple[Comparison, dict[str, _Pair]]:
-    """Of several runs of a task, those on its newest definition count, then the fullest, then the newest."""
-    chosen, left_out = {}, {}
-    for task in sorted({run.task for run in [*first, *second]}):
+    models: tuple[Model, Model],
+    first: Sequence[StoredRun],
+    second: Sequence[StoredRun],
+    selections: Sequence[Selection] = (STORED_HEADLINE,),
+) -> tuple[Comparison, list[Pair]]:
+    chosen, left_out = [], []
+    for task, selection in product(sorted({run.task for run in [*first, *second]}), selections):
         sides = [[run for run in reversed(side) if run.task == task] for side in (first, second)]
-        pairs, why = [], ""
-        for a, b in product(*sides):
-            try:
-                pairs.append(_Pair((a, b), *_shared(a, b), sides))
-            except BenchError as error:
-                why = why or str(error)
-        if pairs:
-            chosen[task] = max(pairs, key=_Pair.merit)
-        else:
-            left_out[task] = why or f"only {models[0 if sides[0] else 1].label} ran it"
-    tasks = [_compare_pair(pair, _labels(models)) for pair in chosen.values()]
+        try:
+            if not all(sides):
+                raise BenchError(f"only {models[0 if sides[0] else 1].label} ran it")
+            chosen.append(best_pair([_selected(side, selection) for side in sides]))
+        except BenchError as error:
+            left_out.append((task, str(error)))
+    tasks = [_compare_pair(pair, _labels(models)) for pair in chosen]
     corrected = holm(np.array([task.verdict.p_value for task in tasks])).tolist()
     tasks = [replace(task, p_corrected=p_value) for task, p_value in zip(tasks, corrected, strict=True)]
-    return Comparison(models, tasks, left_out), chosen
+    return Comparison(models, tasks, list(dict.fromkeys(left_out))), chosen
 
 
-def _compare_pair(pair: _Pair, labels: Sequence[str]) -> TaskComparison:
+def _selected(runs: Sequence[StoredRun], selection: Selection) -> list[SelectedRun]:
+    found, lacking = select_all(runs, selection)
+    if not found:
+        raise BenchError(f"a run lacks the figure ({str(lacking[runs[0]]).removesuffix('.')})")
+    return found
+
+
+def _compare_pair(pair: Pair, labels: Sequence[str]) -> TaskComparison:
     first, second = results = [run.result for run in pair.runs]
-    upwards, tests = bool(first.higher_is_better), PairedDifferences([pair.ours, pair.theirs]).tests()
-    verdict = Verdicts(tests, [result.at_floor for result in results], upwards).between(0, 1)
+    tests, gains = PairedDifferences([pair.ours, pair.theirs]).tests(), {}
+    verdict = Verdicts(tests, [result.at_floor for result in results], first.higher_is_better).between(0, 1)
+    ours, theirs = (run.gains() for run in pair.runs)
+    for control in filter(theirs.__contains__, ours):
+        with suppress(BenchError):
+            gains[control] = _compare_pair(best_pair([[ours[control]], [theirs[control]]]), labels)
     higher, lower = prompts_won(pair.ours.minus(pair.theirs))
     return TaskComparison(
+        runs=pair.runs,
         task=first.task,
         metric=first.metric,
         variant=first.variant,
-        higher_is_better=upwards,
+        higher_is_better=first.higher_is_better,
         methods=(first.method, second.method),
         means=(pair.ours.estimate().mean, pair.theirs.estimate().mean),
         n_items=len(pair.ours.items),
         n_prompts=len(pair.ours.prompts),
         is_sparse=not pair.ours.is_complete,
-        prompts_won=(higher, lower) if upwards else (lower, higher),
+        prompts_won=(lower, higher) if first.higher_is_better is False else (higher, lower),
         verdict=verdict,
         p_corrected=verdict.p_value,
         notes=[*verdict.floor_notes(labels), *pair.notes()],
         warnings=_labelled(labels, [result.warnings for result in results]),
+        gains=gains,
     )
 
 
@@ -199,10 +194,12 @@ def _labelled(labels: Sequence[str], warnings: Sequence[Sequence[str]]) -> list[
     return [f"{label}: {warning}" for label, own in zip(labels, warnings, strict=True) for warning in own]
 
 
-def _with_groups(comparison: Comparison, pairs: dict[str, _Pair], catalog: Catalog) -> Comparison:
+def _with_groups(
+    comparison: Comparison, pairs: dict[str, Pair], catalog: Catalog, wanted: Sequence[str]
+) -> Comparison:
     groups, left_out = [], []
     for group, names in sorted(catalog.groups.items()):
-        if not pairs.keys() >= set(names):
+        if group not in wanted or not pairs.keys() >= set(names):
             continue
         members = {name: pairs[name] for name in sorted(names)}
         installed = {name: Task(catalog.tasks[name]) for name in members}
@@ -228,30 +225,3 @@ def _with_groups(comparison: Comparison, pairs: dict[str, _Pair], catalog: Catal
         warnings = _labelled(comparison.labels, [entry.warnings for entry in ranking.ranked])
         groups.append(GroupComparison(ranking, verdict, notes, warnings))
     return replace(comparison, groups=groups, groups_left_out=left_out)
-
-
-def _shared(a: StoredRun, b: StoredRun) -> tuple[Outcomes, Outcomes]:
-    """Each run's outcomes on what both were asked. Runs that are not alike raise an error that says how."""
-    one, other = a.result, b.result
-    if one.higher_is_better is None:
-        raise BenchError("its metric has no better or worse")
-    if Reading.of(a) != Reading.of(b):
-        raise BenchError(f"the answers were read differently ({Reading.of(a)}; {Reading.of(b)})")
-    if why := task_difference(one, other):
-        raise BenchError(why)
-    prompts = [
-        name for name in a.headline.prompts if name in b.headline.prompts and same_wording(one, other, name)
-    ]
-    if not prompts:
-        raise BenchError(f"the runs share no {one.variant}")
-    ours, theirs = a.headline.under(prompts), b.headline.under(prompts)
-    if ours.items != theirs.items:
-        rows = {item: row for row, item in enumerate(theirs.items)}
-        common = {row: rows[item] for row, item in enumerate(ours.items) if item in rows}
-        if not ours.separable or not common:
-            raise BenchError("the runs are on different items")
-        ours, theirs = ours.among(list(common)), theirs.among(list(common.values()))
-    if shared := shared_cells([ours, theirs]):
-        return shared[0], shared[1]
-    whole = "" if ours.separable else f", and {one.metric} cannot be computed from a part of its table"
-    raise BenchError(f"the items met different {one.variant}s in the two runs{whole}")

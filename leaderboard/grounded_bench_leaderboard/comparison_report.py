@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from grounded_bench import BenchError
+from grounded_bench.results import CONTROLS
 from grounded_bench_leaderboard.comparing import Comparison, GroupComparison, TaskComparison
 from grounded_bench_leaderboard.formats import Table
 from grounded_bench_leaderboard.overall import Score
-from grounded_bench_leaderboard.tables import Record, interval, interval_columns, p_value
+from grounded_bench_leaderboard.tables import Record, interval, interval_columns, p_value, task_label
 from grounded_bench_leaderboard.verdicts import Verdict
 
 
@@ -15,7 +16,7 @@ def comparison_table(comparison: Comparison) -> Table:
     shown: list[Record] = []
     first, second = (model.label for model in comparison.models)
     for task in comparison.tasks:
-        for_programs, for_readers = _verdict_columns(comparison, task)
+        for_programs, _ = _verdict_columns(comparison, task)
         records.append(
             {"task": task.task, "metric": task.metric, "higher_is_better": task.higher_is_better}
             | {"a": first, "b": second, "method_a": task.methods[0], "method_b": task.methods[1]}
@@ -24,19 +25,38 @@ def comparison_table(comparison: Comparison) -> Table:
             | {"p_corrected": task.p_corrected}
             | {"prompts_a_wins": task.prompts_won[0], "prompts_b_wins": task.prompts_won[1]}
             | for_programs
-            | {"variant": task.variant}
+            | {"variant": task.variant, "slice": task.runs[0].selection.slice_text}
+            | _gain_columns(task)
         )
-        shown.append(
-            {"task": task.task + " (lower is better)" * (not task.higher_is_better)}
-            | _shown_difference(comparison, task.means, task.verdict)
-            | {"p (Holm)": p_value(task.p_corrected), "prompts won": None, "seeds won": None}
-            | {f"{task.variant}s won": "{} to {} of {}".format(*task.prompts_won, task.n_prompts)}
-            | for_readers
-        )
-    for name, why in comparison.left_out.items():
+        shown += [_shown_task(comparison, figure) for figure in (task, *task.gains.values())]
+    for name, why in comparison.left_out:
         for rows in (records, shown):
             rows.append(dict.fromkeys(rows[0]) | {"task": name, "verdict": "not compared", "note": why})
     return Table(records, shown)
+
+
+def _shown_task(comparison: Comparison, task: TaskComparison) -> Record:
+    """A gain that comes with a headline has no part in the correction over tasks."""
+    corrected = p_value(task.p_corrected) if any(task is other for other in comparison.tasks) else None
+    wins = "{} to {} of {}".format(*task.prompts_won, task.n_prompts)
+    return (
+        {"task": task_label(task.runs[0])}
+        | _shown_difference(comparison, task.means, task.verdict)
+        | {"p (Holm)": corrected, "prompts won": None, "seeds won": None}
+        | {f"{task.variant}s won": wins if task.verdict.is_directed else None}
+        | _verdict_columns(comparison, task)[1]
+    )
+
+
+def _gain_columns(task: TaskComparison) -> Record:
+    names = ("a", "b", "difference", "ci95_low", "ci95_high", "p_value")
+    columns: Record = {}
+    for control in CONTROLS:
+        columns |= dict.fromkeys(keys := [f"gain_{control}_{name}" for name in names])
+        if gain := task.gains.get(control):
+            figures = (*gain.means, gain.verdict.difference, *gain.verdict.ci95, gain.verdict.p_value)
+            columns |= zip(keys, figures, strict=True)
+    return columns
 
 
 def overall_comparison_table(comparison: Comparison) -> Table:
@@ -96,17 +116,24 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
     yield from (f"{side}: {model.label}" for side, model in zip("AB", comparison.models, strict=True))
     for task in comparison.tasks:
         yield f"\n{task.task}: {task.verdict.sentence(comparison.labels)}."
-        yield "  {}{}: A {:.3f}, B {:.3f} on {} items".format(
-            task.metric, ", lower is better" * (not task.higher_is_better), *task.means, task.n_items
+        sliced = f" where {text}" if (text := task.runs[0].selection.slice_text) else ""
+        yield "  {}{}{}: A {:.3f}, B {:.3f} on {} items".format(
+            task.metric,
+            sliced,
+            ", lower is better" * (task.higher_is_better is False),
+            *task.means,
+            task.n_items,
         )
         corrected = f" (corrected p {p_value(task.p_corrected)})" * (len(comparison.tasks) > 1)
         yield _difference_line(task.verdict) + corrected
-        yield "  {}s won: A {}, B {}, of {}{}".format(
+        yield "  {}s {}: A {}, B {}, of {}{}".format(
             task.variant,
+            "won" if task.verdict.is_directed else "with the higher value",
             *task.prompts_won,
             task.n_prompts,
             ", each on the items that it met" * task.is_sparse,
         )
+        yield from _gain_lines(task, comparison.labels)
         yield f"  read by {' and '.join(dict.fromkeys(task.methods))}"
         yield from _notes(task.notes)
         yield from (f"  Warning for {warning}" for warning in task.warnings)
@@ -124,10 +151,23 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
         ]:
             yield f"  The warnings on {', '.join(warned)} bear on this verdict."
     yield ""
-    yield from (f"Not compared: {task}, since {why}." for task, why in comparison.left_out.items())
+    yield from (f"Not compared: {task}, since {why}." for task, why in comparison.left_out)
     yield from (f"No overall score on {group}, since {why}." for group, why in comparison.groups_left_out)
     corrected = " A corrected p allows for all these tasks (Holm)." * (len(comparison.tasks) > 1)
     yield f"Each verdict, with its 95% interval and p, is that of its own paired test.{corrected}"
+
+
+def _gain_lines(task: TaskComparison, labels: Sequence[str]) -> Iterator[str]:
+    """Each run's own gain, even if only one has any, and then their paired difference."""
+    by_side = dict(zip("AB", (run.gains() for run in task.runs), strict=True))
+    for control in CONTROLS:
+        if own := {side: gains[control] for side, gains in by_side.items() if control in gains}:
+            figures = (
+                f"{side} {run.result.mean:+.3f} {interval(run.result.ci95, '+')}" for side, run in own.items()
+            )
+            yield f"  {next(iter(own.values())).words}: {', '.join(figures)}"
+        if gain := task.gains.get(control):
+            yield f"  {_difference_line(gain.verdict)}: on the gain, {gain.verdict.sentence(labels)}"
 
 
 def _scores_line(title: str, *scores: Score) -> str:

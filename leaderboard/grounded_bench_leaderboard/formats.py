@@ -10,8 +10,11 @@ from typing import NamedTuple
 from grounded_bench import unknown
 from grounded_bench.utils import never_a_formula
 from grounded_bench_leaderboard import latex
+from grounded_bench_leaderboard.paper import Entered, PaperTable
+from grounded_bench_leaderboard.words import one_line
 
 Cell = str | int | float | None
+_SPECIAL_IN_MARKDOWN = re.compile(r"[\\`*<>|&~$!]|(?<![^\W_])_|_(?![^\W_])|\](?=\()|:(?=//)")
 
 
 class Table(NamedTuple):
@@ -28,11 +31,6 @@ def written(table: Table, form: str) -> str:
     if form not in writers:
         raise unknown("format", form, writers)
     return writers[form](table)
-
-
-def one_line(text: str) -> str:
-    """With single spaces, and no control characters."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", " ".join(text.split()))
 
 
 def _json(table: Table) -> str:
@@ -69,10 +67,34 @@ def _grid(table: Table) -> tuple[list[list[str]], list[bool]]:
 
 def _markdown(table: Table) -> str:
     grid, numeric = _grid(table)
-    special = re.compile(r"[\\`*<>|&~$!]|(?<![^\W_])_|_(?![^\W_])|\](?=\()|:(?=//)")
-    header, *rows = ([special.sub(r"\\\g<0>", cell) for cell in row] for row in grid)
+    return _pipe_table([list(map(_as_text, row)) for row in grid], numeric)
+
+
+def _as_text(text: str) -> str:
+    return _SPECIAL_IN_MARKDOWN.sub(r"\\\g<0>", one_line(text))
+
+
+def _pipe_table(grid: Sequence[Sequence[str]], numeric: Sequence[bool]) -> str:
     rule = ["---:" if right else "---" for right in numeric]
-    return "".join(f"| {' | '.join(row)} |\n" for row in [header, rule, *rows])
+    return "".join(f"| {' | '.join(row)} |\n" for row in [grid[0], rule, *grid[1:]])
+
+
+def written_for_a_paper(table: PaperTable, form: str) -> str:
+    """As `md` or `tex`."""
+    if form == "tex":
+        return latex.paper_table(table)
+
+    def cell(entered: Entered) -> str:
+        value = f"**{entered.value}**" if entered.is_bold else entered.value
+        return f"{value}{entered.marks} {entered.interval}".rstrip()
+
+    header = ["Model", *(_as_text(": ".join(lines)) for lines in table.headings)]
+    rows = [[_as_text(name), *map(cell, cells)] for name, cells in table.models]
+    rows += [[f"*{name}*", *map(cell, cells)] for name, cells in table.references]
+    numeric = [False, *[True] * len(table.headings)]
+    # At the start of a paragraph, unlike in a cell, a name could begin a heading or a list.
+    legend = re.sub(r"^(\d*)([-#+.)])", r"\1\\\2", _as_text(table.legend))
+    return f"{_pipe_table([header, *rows], numeric)}\n{legend}\n"
 
 
 def _latex(table: Table) -> str:

@@ -2,11 +2,13 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from grounded_bench.results import StoredRun
 from grounded_bench.utils import hash_json
+from grounded_bench_leaderboard.checkpoints import Stage, stage_of
+from grounded_bench_leaderboard.words import in_words, natural_order, shortest_ending
 
 
 @dataclass(frozen=True)
@@ -14,6 +16,11 @@ class Model:
     name: str
     label: str
     """The name, and whatever sets it apart from others of that name."""
+    short: str
+    """The label without an owner or folders, as far as the other models allow."""
+    source: str
+    """Its name on the Hub, whatever a config calls it."""
+    stage: Stage | None
     slug: str
     family: str
     parameters: int | None
@@ -35,16 +42,32 @@ def models_of(runs: Sequence[StoredRun]) -> dict[StoredRun, Model]:
     found: dict[StoredRun, Model] = {}
     for name, variants in namesakes.items():
         settings = [_settings(group[0]) for group in variants.values()]
+        asked = [
+            revision
+            for group in variants.values()
+            for revision in {run.result.provenance.asked_revision for run in group}
+        ]
         for (key, group), own in zip(variants.items(), settings, strict=True):
-            apart = [
-                f"{k}={_shortened(v)}" for k, v in own.items() if any(other.get(k) != v for other in settings)
-            ]
+            apart = {k: v for k, v in own.items() if any(other.get(k) != v for other in settings)}
+            newest = max((run.result for run in group), key=lambda result: result.provenance.created)
+            made = newest.provenance
+            is_path = name in (own.get("pretrained"), own.get("model"))
+            short = shortest_ending(name, namesakes) if is_path else name
+            suffix = ", ".join(f"{k}={_shortened(v)}" for k, v in apart.items())
+            if apart.keys() == {"revision"} and asked.count(made.asked_revision) == 1 and made.asked_revision:
+                short += f" ({_shortened(made.asked_revision)})"
+            elif apart:
+                short += f" ({', '.join(f'{in_words(k)} {_shortened(v)}' for k, v in apart.items())})"
             scoring = {k: v for run in group for k, v in run.result.provenance.scoring.items()}
             sees = "family" in scoring and group[0].result.sees  # For an API, it is only assumed.
             size = scoring.get("parameters", "")
             model = Model(
                 name=name,
-                label=f"{name} ({', '.join(apart)})" if apart else name,
+                label=f"{name} ({suffix})" if apart else name,
+                short=short,
+                # With an adapter, `pretrained` names the model under it, which this one is not.
+                source=name if "adapter" in made.model else str(made.model.get("pretrained") or name),
+                stage=stage_of(newest),
                 slug=slug_of(name, key),
                 family="vision-language" if sees else scoring.get("family", own["backend"]),
                 parameters=int(size) if re.fullmatch("[0-9]{1,15}", size) else None,
@@ -53,6 +76,17 @@ def models_of(runs: Sequence[StoredRun]) -> dict[StoredRun, Model]:
             )
             found |= dict.fromkeys(group, model)
     return found
+
+
+def in_reading_order(models: Iterable[Model]) -> list[Model]:
+    """By short name, with the checkpoints of a series together and in their order."""
+
+    def key(model: Model) -> tuple[object, ...]:
+        if (stage := model.stage) and not stage.variant:
+            return natural_order(stage.series), stage.position, model.slug
+        return natural_order(model.short), -1, model.slug
+
+    return sorted(set(models), key=key)
 
 
 def _shortened(value: str) -> str:

@@ -42,7 +42,7 @@ def submitted(runs: Sequence[StoredRun], output: Path, catalog: Catalog) -> Iter
     there = read_runs([output]) if any(output.rglob(FILES[0])) else []
     entries = Standings([*runs, *there], catalog).entries
     for entry in entries:
-        if entry.run in there:
+        if entry.run.stored in there:
             continue
         if not entry.rank:
             yield f"Left out {entry.run.folder}: {'; '.join(entry.reasons)}."
@@ -56,7 +56,7 @@ def submitted(runs: Sequence[StoredRun], output: Path, catalog: Catalog) -> Iter
             write_atomically(folder / name, [(entry.run.folder / name).read_bytes()])
         yield f"Added {folder}"
     for entry in entries:
-        if entry.run in there and not entry.rank:
+        if entry.run.stored in there and not entry.rank:
             yield f"Remove {entry.run.folder} in your pull request: {'; '.join(entry.reasons)}."
     given = {run.result.model_dump_json() for run in runs}
     if not any(entry.rank and entry.result.model_dump_json() in given for entry in entries):

@@ -19,7 +19,7 @@ HERE = Path(__file__).parent
 
 def render_site(standings: Standings, texts: ItemTexts) -> dict[str, str]:
     """Each file's content, by its path within the site."""
-    templates, summary = _environment(), tables.results_table(standings)
+    templates, summary = _environment(), tables.results_table(standings.boards)
     files = {file.name: file.read_text(encoding="utf-8") for file in sorted((HERE / "static").iterdir())}
     rankings = group_rankings(standings)
     downloads = {"leaderboard": summary} | ({"overall": tables.overall_table(rankings)} if rankings else {})

@@ -1,13 +1,15 @@
 """What goes into the exported tables of results and of overall scores."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from grounded_bench import BenchError
+from grounded_bench.results import CONTROLS, Result
 from grounded_bench.stats import Interval
 from grounded_bench_leaderboard.boards import Board, Entry, Standings
 from grounded_bench_leaderboard.formats import Table
 from grounded_bench_leaderboard.overall import GroupEntry, GroupRanking
+from grounded_bench_leaderboard.selection import FLOOR_NOT_STORED, SelectedRun
 from grounded_bench_leaderboard.verdicts import RANKS_AND_VERDICTS
 
 Record = dict[str, Any]
@@ -25,15 +27,24 @@ def interval_columns(bounds: Interval) -> Record:
     return {"ci95_low": bounds[0], "ci95_high": bounds[1]}
 
 
-def results_table(standings: Standings) -> Table:
+def task_label(run: SelectedRun) -> str:
+    """For a row of a long table: the task, and its figure unless that is the headline."""
+    figure = "" if run.is_headline else f": {run.words}"
+    return run.result.task + figure + " (lower is better)" * (run.result.higher_is_better is False)
+
+
+def results_table(boards: Sequence[Board]) -> Table:
+    """A row for each run on each board."""
     records: list[Record] = []
     shown: list[Record] = []
-    for board in standings.boards:
+    for board in boards:
         for row, entry in enumerate(board.entries):
             result, reasons = entry.result, "; ".join(entry.reasons)
             names = {"task": result.task, "model": entry.model.label, "method": result.method}
             spread = {"sd": result.sd, "worst": result.worst, "best": result.best}
             for_programs, for_readers = _verdict_columns(board, row, entry)
+            gains = {control: run.result for control, run in entry.run.gains().items()}
+            notes = [reasons or board.caveat, FLOOR_NOT_STORED * entry.run.lacks_floor]
             records.append(
                 names
                 | {"board": str(board.reading), "metric": result.metric}
@@ -48,18 +59,35 @@ def results_table(standings: Standings) -> Table:
                 | {"created": result.provenance.created, "by_prompt": result.by_prompt}
                 | {"variant": result.variant}
                 | for_programs
+                | {"slice": entry.run.selection.slice_text}
+                | _gain_columns(gains)
             )
             shown.append(
                 names
-                | {"task": result.task + " (lower is better)" * (not board.higher_is_better)}
+                | {"task": task_label(entry.run)}
                 | {"items": result.n_items, "prompts": None, "seeds": None}
                 | {f"{result.variant}s": result.n_prompts}
                 | {"mean": result.mean, "95% interval": interval(result.ci95)}
                 | spread
                 | for_readers
-                | {"note": reasons or board.caveat}
+                | {f"gain against {control}": _shown_gain(gains.get(control)) for control in CONTROLS}
+                | {"note": "; ".join(filter(None, notes))}
             )
     return _explained(records, shown)
+
+
+def _gain_columns(gains: Mapping[str, Result]) -> Record:
+    columns: Record = {}
+    for control in CONTROLS:
+        figures = (gain.mean, *gain.ci95) if (gain := gains.get(control)) else (None,) * 3
+        columns |= zip(
+            (f"gain_{control}{end}" for end in ("", "_ci95_low", "_ci95_high")), figures, strict=True
+        )
+    return columns
+
+
+def _shown_gain(gain: Result | None) -> str | None:
+    return f"{gain.mean:+.3f} {interval(gain.ci95, '+')}" if gain else None
 
 
 def prompts_table(standings: Standings) -> Table:

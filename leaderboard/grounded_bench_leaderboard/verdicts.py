@@ -28,6 +28,8 @@ class Verdict:
     """Which of the two is significantly ahead."""
     is_win: bool
     at_floor: tuple[bool, bool]
+    is_directed: bool = True
+    """False for a metric with no better or worse. Its `leader` is the higher of the two, and wins nothing."""
 
     @property
     def is_compared(self) -> bool:
@@ -37,6 +39,8 @@ class Verdict:
         if self.leader is None:
             return "no clear difference" if self.is_compared else "not compared"
         leader = labels[self.leader]
+        if not self.is_directed:
+            return f"{leader} is higher, which is neither better nor worse"
         return f"{leader} is better" if self.is_win else f"no win, since {leader} is ahead but {AT_FLOOR}"
 
     def floor_notes(self, labels: Sequence[str]) -> list[str]:
@@ -59,10 +63,12 @@ class Opponents(NamedTuple):
 class Verdicts:
     """The verdict on every pair among some models, and the ranks that follow from them."""
 
-    def __init__(self, tests: PairedTests, at_floor: Sequence[bool], higher_is_better: bool = True) -> None:
-        self._tests, self._at_floor = tests, at_floor
-        self._leads = tests.leads(higher_is_better)
-        self._wins = self._leads & ~np.array(at_floor, dtype=bool)[:, None]
+    def __init__(
+        self, tests: PairedTests, at_floor: Sequence[bool], higher_is_better: bool | None = True
+    ) -> None:
+        self._tests, self._at_floor, self._is_directed = tests, at_floor, higher_is_better is not None
+        self._leads = tests.leads(higher_is_better is not False)
+        self._wins = self._leads & ~np.array(at_floor, dtype=bool)[:, None] & self._is_directed
 
     @cached_property
     def ranks(self) -> list[tuple[int, int]]:
@@ -77,6 +83,7 @@ class Verdicts:
             leader=0 if self._leads[first, second] else 1 if self._leads[second, first] else None,
             is_win=bool(self._wins[first, second] or self._wins[second, first]),
             at_floor=(self._at_floor[first], self._at_floor[second]),
+            is_directed=self._is_directed,
         )
 
     @cached_property

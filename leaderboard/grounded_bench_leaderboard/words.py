@@ -1,0 +1,62 @@
+"""Identifiers as words, and long names as short ones, for tables and figures."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from grounded_bench import Task
+
+_METRICS = {"calibrated": "calibrated score", "published": "score on published prompts"}
+_METRICS |= {name: f"{name} score" for name in ("group", "text", "image")}
+_SPELLINGS = {"auroc": "AUROC", "spearman": "Spearman", "pearson": "Pearson", "pmi": "PMI", "map": "MAP"}
+NUMBERED = re.compile(r"(?i)(checkpoint|ckpt|(?:global[-_])?step|epoch|iter(?:ation)?|v)[-_]?(\d+)(?![.\d])")
+"""How the name of a checkpoint starts: its unit, and its number."""
+
+
+def one_line(text: str) -> str:
+    """With single spaces, and no control characters."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", " ".join(text.split()))
+
+
+def in_words(name: str) -> str:
+    return " ".join(_SPELLINGS.get(word, word) for word in name.split("_") if word) or name
+
+
+def metric_in_words(name: str) -> str:
+    return _METRICS.get(name) or in_words(name)
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def task_titles(names: Collection[str], installed: Mapping[str, Task]) -> dict[str, str]:
+    """Tasks whose titles would be the same keep their names."""
+    titles = {
+        name: (name in installed and installed[name].spec.title) or capitalised(in_words(name))
+        for name in names
+    }
+    taken = list(titles.values())
+    return {name: title if taken.count(title) == 1 else name for name, title in titles.items()}
+
+
+def shortest_ending(path: str, others: Collection[str]) -> str:
+    """Without the owner or the folders, as far as it then differs from the others.
+
+    A folder such as `checkpoint-500` keeps the one above it, which says what was trained.
+    """
+    parts = _parts(path)
+    rivals = [_parts(other) for other in others if other != path]
+    for count in range(2 if parts and NUMBERED.match(parts[-1]) else 1, len(parts)):
+        if all(rival[-count:] != parts[-count:] for rival in rivals):
+            return "/".join(parts[-count:])
+    return path
+
+
+def _parts(path: str) -> list[str]:
+    return [part for part in re.split(r"[/\\]", path) if part]
+
+
+def natural_order(text: str) -> list[int | str]:
+    """A key by which `step900` comes before `step1000`."""
+    parts = re.split(r"([0-9]{1,18})", text.casefold())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
