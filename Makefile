@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 .PHONY: run test lint bench llama browser site
 
 run: $(VENV)/.installed
-	$(BIN)/grounded-bench --tasks starter --model hf --limit 75
+	$(BIN)/grounded-bench --tasks starter --model hf --limit 36
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest $(PYTEST_ARGS)

@@ -92,7 +92,7 @@ class Measure:
 
     def _tags_in(self, options: Sequence[str]) -> set[str]:
         given = [self.options.get(option) or [] for option in options]
-        return set().union(*([each] if isinstance(each, str) else each for each in given))
+        return set().union(*([tags] if isinstance(tags, str) else tags for tags in given))
 
     def _check_tags(self, known: Collection[str]) -> None:
         tags = self._tags_in(self.metric.tag_options)

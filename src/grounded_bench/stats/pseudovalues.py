@@ -21,8 +21,8 @@ def auroc_values(scores: Array, positive: NDArray[np.bool_]) -> Array:
 def spearman_values(first: Array, second: Array) -> Array:
     """A point moves the correlation directly, and through the ranks of the points above it."""
     evenly = np.full(len(first), 1 / len(first))
-    ranks = [_below(each, evenly) for each in (first, second)]
-    u, v = ((each - 0.5) / each.std() for each in ranks)
+    ranks = [_below(values, evenly) for values in (first, second)]
+    u, v = ((rank - 0.5) / rank.std() for rank in ranks)
     r = (u * v).mean()
     through_first = _below(-first, evenly * (v - r * u)) / ranks[0].std()
     through_second = _below(-second, evenly * (u - r * v)) / ranks[1].std()

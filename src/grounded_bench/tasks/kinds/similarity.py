@@ -54,7 +54,7 @@ class RankingKind(Kind[TaskSpec]):
     def ask(self, spec: TaskSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
         candidates, relevant = view.values["candidates"], view.values["relevant"]
         listed = not isinstance(candidates, str) and all(
-            isinstance(each, str) for each in [*candidates, *relevant]
+            isinstance(phrase, str) for phrase in [*candidates, *relevant]
         )
         if not (listed and relevant and {*relevant} <= {*candidates}):
             raise BenchError("`candidates` must be a list of texts, and `relevant` a list of some of them.")
