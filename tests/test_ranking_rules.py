@@ -10,7 +10,7 @@ ROWS = "claim,answer\n" + "".join(f"Claim {n} is {'odd,Yes' if n % 2 else 'even,
 
 def biased(knows):
     """Always says Yes, and a little more surely where that is right, if it `knows`."""
-    return lambda text, option: -3.0 if option == "No" else -0.5 + 0.1 * (knows and "odd" in text)
+    return lambda text, option: -5 if option == "No" else -2 + (knows and "odd" in text)
 
 
 @pytest.mark.parametrize(

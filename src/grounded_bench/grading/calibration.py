@@ -51,7 +51,7 @@ def calibrated_scores(samples: Sequence[Sample], scores: Sequence[Sequence[float
         )
     found, by_text = list(scores), share_their_texts(samples)
     for rows in groups.values():
-        table = np.array([scores[row] for row in rows])
+        table = np.array([scores[row] for row in rows], dtype=np.float64)
         table -= np.logaddexp.reduce(table, axis=1, keepdims=True)
         answers = codes(answer for row in rows for answer in _answers(samples[row], by_text))
         means = np.bincount(answers, table.ravel()) / np.bincount(answers)
