@@ -14,6 +14,7 @@ from transformers import PreTrainedTokenizerFast
 import tiny
 import tiny_vision
 from grounded_bench import BenchError, OpenCloze, Plan, Ranking, RunConfig, read_samples
+from grounded_bench.cli.validate import validate_tasks
 from grounded_bench.data.pictures.picture import PictureSequence
 from grounded_bench.requests import BLANK, RequestError
 from grounded_bench_lm_eval.export import export_tasks
@@ -244,6 +245,13 @@ def test_examples_are_solved(open_task):
 def test_bad_task_files(open_task, tiny_gpt2, keys, message):
     with pytest.raises(BenchError, match=message):
         run(open_task(**keys), model_args={"pretrained": str(tiny_gpt2)})
+
+
+def test_validate_finds_one_text_with_several_golds(open_task, tmp_path):
+    lines = validate_tasks(open_task(f"{ROWS}Grass is,red\n"), tmp_path, [])
+    assert any("line 6: under 'p', the same as" in line for line in lines)
+    with pytest.raises(BenchError, match="the same text for every item"):
+        list(validate_tasks(open_task(prompts={"p": "It is {{ blank }}."}), tmp_path, []))
 
 
 def test_what_cannot_rank_a_vocabulary_refuses(open_task, api, tiny_gpt2, tmp_path):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from grounded_bench.data.pictures import embedded
 from grounded_bench.errors import BenchError
+from grounded_bench.requests import OpenCloze, Request
 from grounded_bench.tasks.conditions import values_by_condition
 from grounded_bench.tasks.items import Item
 from grounded_bench.tasks.kind import View
@@ -68,16 +69,21 @@ def lint_trials(task: Task, trials: Sequence[Trial], items: Sequence[Item]) -> I
             groups.setdefault((trial.variant, trial.question, order), []).append(trial)
     warned = False
     for (prompt, _, _), group in groups.items():
-        firsts = {trial.asked.requests: trial for trial in reversed(group)}
-        clash = next((t for t in group if firsts[t.asked.requests].asked.gold != t.asked.gold), None)
+        firsts = {_as_shown(trial): trial for trial in reversed(group)}
+        clash = next((t for t in group if firsts[_as_shown(t)].asked.gold != t.asked.gold), None)
         if clash and len(firsts) == 1:
             raise BenchError(
                 f"{task.file.at('prompts', prompt)}: prompt {prompt!r} is the same text for every item: "
                 f"{clash.asked.requests[0].readable()!r}. It must name a column, as in {{{{ claim }}}}."
             )
         if clash and not warned:
-            first, warned = firsts[clash.asked.requests].item, True
+            first, warned = firsts[_as_shown(clash)].item, True
             yield f"{clash.item.origin}: under {prompt!r}, the same as {first.origin}, whose gold differs."
+
+
+def _as_shown(trial: Trial) -> tuple[Request, ...]:
+    """Its requests, without a gold that they carry and the model does not see."""
+    return tuple(r.offering("") if isinstance(r, OpenCloze) else r for r in trial.asked.requests)
 
 
 def _require_contrast(task: Task, items: Sequence[Item], tied: Trial) -> None:
