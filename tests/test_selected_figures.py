@@ -38,7 +38,7 @@ def rivals(make_task, scripted):
         level, gold = ("hard", "No" if n % 4 else "Yes") if n < 48 else ("easy", "No" if n % 2 else "Yes")
         lines.append(f"{n} {level} {gold},{gold},{level},{'red' if n % 3 else 'blue'},{n // 2}")
     prompts = {f"p{n}": f"{{{{ claim }}}} ({n})" for n in range(6)}
-    keys = {"slices": ["level", "hue"], "tags": "pair", "cluster": "pair", "metrics": METRICS}
+    keys = {"slices": ["level", "hue", "answer"], "tags": "pair", "cluster": "pair", "metrics": METRICS}
     folder = make_task("\n".join(lines), name="quiz", prompts=prompts, **keys)
 
     def enter(name, easy, hard, **options):
@@ -77,6 +77,7 @@ def test_a_slice_has_its_own_means_floor_ranks_and_verdict(rivals):
     assert (whole["verdict"], hard["verdict"]) == ("broad is better", "deep is better")
     assert hard["difference"] == pytest.approx(rows["broad"]["mean"] - rows["deep"]["mean"])
     assert (hard["n_items"], hard["at_floor_a"]) == (48, True)
+    assert "share one answer" in compared("--slice", "answer=Yes")[0]["note"]
 
 
 def test_a_metric_on_slices_is_what_a_metric_with_where_gives(rivals):
@@ -165,6 +166,8 @@ def test_the_gain_from_seeing_is_in_every_table(scripted):
         chosen["difference"],
         chosen["p_value"],
     ]
+    [same] = rows_of("compare", "results/a", "results/a")
+    assert same["gain_blind_ci95_high"] >= same["ci95_high"] > 0
     assert "gain from seeing in comparisons (against blind): A " in printed(
         "compare", "results/a", "results/b"
     )

@@ -114,6 +114,7 @@ def _verdict_columns(
 
 def comparison_lines(comparison: Comparison) -> Iterator[str]:
     yield from (f"{side}: {model.label}" for side, model in zip("AB", comparison.models, strict=True))
+    warned_of: dict[str, Sequence[str]] = {}
     for task in comparison.tasks:
         yield f"\n{task.task}: {task.verdict.sentence(comparison.labels)}."
         sliced = f" where {text}" if (text := task.runs[0].selection.slice_text) else ""
@@ -136,7 +137,9 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
         yield from _gain_lines(task, comparison.labels)
         yield f"  read by {' and '.join(dict.fromkeys(task.methods))}"
         yield from _notes(task.notes)
-        yield from (f"  Warning for {warning}" for warning in task.warnings)
+        if warned_of.get(task.task) != task.warnings:  # Once for all of a task's metrics.
+            yield from (f"  Warning for {warning}" for warning in task.warnings)
+        warned_of[task.task] = task.warnings
     for group in comparison.groups:
         first, second = group.ranking.ranked
         yield f"\nOverall on {group.ranking.group}: {group.verdict.sentence(comparison.labels)}."

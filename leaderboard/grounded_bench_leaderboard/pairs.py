@@ -15,7 +15,7 @@ from grounded_bench_leaderboard.comparability import (
     supersedes,
     task_difference,
 )
-from grounded_bench_leaderboard.selection import FLOOR_NOT_STORED, SelectedRun
+from grounded_bench_leaderboard.selection import SelectedRun
 
 
 class Pair(NamedTuple):
@@ -52,7 +52,7 @@ class Pair(NamedTuple):
                     older = supersedes(run.result, other.result)
                     reasons = ["an older definition of the task"] if older else flaws_of(other)
                     yield f"passed over {other.folder} ({'; '.join(reasons) or 'another run of the task'})"
-        yield from [FLOOR_NOT_STORED] * any(run.lacks_floor for run in self.runs)
+        yield from dict.fromkeys(run.floor_note for run in self.runs if run.floor_note)
         variant = self.runs[0].result.variant
         if len(self.ours.prompts) == 1:
             others = "wordings" if variant == "prompt" else f"{variant}s"

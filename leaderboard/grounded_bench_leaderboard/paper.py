@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from grounded_bench_leaderboard.boards import Board, Entry
 from grounded_bench_leaderboard.models import Model, in_reading_order
-from grounded_bench_leaderboard.selection import FLOOR_NOT_STORED
 from grounded_bench_leaderboard.verdicts import AT_FLOOR
 from grounded_bench_leaderboard.words import capitalised, in_words
 
@@ -137,12 +136,14 @@ def caveats(boards: Sequence[Board], titles: Mapping[str, str]) -> Iterator[str]
     """What holds for some boards only, with the tasks that it holds for."""
     tasks: dict[str, dict[str, None]] = {}
     for board in boards:
-        lacks_floor = any(entry.run.lacks_floor for entry in board.cells.values())
+        entries, words = board.cells.values(), board.first.words
+        has_one = all(entry.result.n_prompts == 1 for entry in entries)
         is_undirected = board.first.result.higher_is_better is None
         for caveat in (
             board.caveat,
-            FLOOR_NOT_STORED * lacks_floor,
-            f"{board.first.words} has no better or worse" * is_undirected,
+            *(entry.run.floor_note for entry in entries),
+            f"{words} has no better or worse" * is_undirected,
+            f"{words} rests on one {board.variant}, so its interval covers only the items" * has_one,
         ):
             tasks.setdefault(caveat, {})[title_of(board, titles)] = None
     return (f"On {', '.join(names)}, {caveat}." for caveat, names in tasks.items() if caveat)

@@ -15,8 +15,11 @@ from grounded_bench.stats import Estimate, Outcomes
 from grounded_bench_leaderboard.words import in_words, metric_in_words
 
 GAIN, HEADLINE, CONDITION = "gain", "headline", "condition"
-FLOOR_NOT_STORED = (
-    "only the headline has a stored floor on a slice, so other metrics are not checked against one"
+_FLOOR_NOT_STORED = (
+    "only the headline on one slice has a stored floor, so this figure is not checked against one"
+)
+_ONE_ANSWER = (
+    "the slice's items share one answer, so it has no floor, and a mere liking for that answer scores well"
 )
 
 
@@ -59,8 +62,8 @@ class SelectedRun(StoredRun):
     words: str
     """The figure's name for readers."""
     is_gain: bool = False
-    lacks_floor: bool = False
-    """Whether the metric has a floor, which is not known on this slice."""
+    floor_note: str = ""
+    """Why it has no floor on this slice, where the metric has one on the whole task."""
 
     @property
     def is_headline(self) -> bool:
@@ -118,8 +121,11 @@ def select(run: StoredRun, selection: Selection) -> SelectedRun:
         words += "".join(f", {in_words(tag)}: {in_words(value)}" for tag, value in selection.slices)
     elif name == result.metric:
         return SelectedRun(run.folder, result, run.outcomes, run, selection, words)
+    floor_note = ""
     if control:
         table = replace(table, floor=0.0)
+    elif whole.floor is not None and table.floor is None:
+        floor_note = _ONE_ANSWER if table in run.outcomes.values() else _FLOOR_NOT_STORED
     return SelectedRun(
         run.folder,
         _with_headline(result, name, figure, table.estimate()),
@@ -128,7 +134,7 @@ def select(run: StoredRun, selection: Selection) -> SelectedRun:
         selection,
         words,
         is_gain=bool(control),
-        lacks_floor=whole.floor is not None and table.floor is None and table not in run.outcomes.values(),
+        floor_note=floor_note,
     )
 
 

@@ -9,7 +9,7 @@ from grounded_bench.stats import Interval
 from grounded_bench_leaderboard.boards import Board, Entry, Standings
 from grounded_bench_leaderboard.formats import Table
 from grounded_bench_leaderboard.overall import GroupEntry, GroupRanking
-from grounded_bench_leaderboard.selection import FLOOR_NOT_STORED, SelectedRun
+from grounded_bench_leaderboard.selection import SelectedRun
 from grounded_bench_leaderboard.verdicts import RANKS_AND_VERDICTS
 
 Record = dict[str, Any]
@@ -44,7 +44,7 @@ def results_table(boards: Sequence[Board]) -> Table:
             spread = {"sd": result.sd, "worst": result.worst, "best": result.best}
             for_programs, for_readers = _verdict_columns(board, row, entry)
             gains = {control: run.result for control, run in entry.run.gains().items()}
-            notes = [reasons or board.caveat, FLOOR_NOT_STORED * entry.run.lacks_floor]
+            notes = [reasons or board.caveat, entry.run.floor_note]
             records.append(
                 names
                 | {"board": str(board.reading), "metric": result.metric}

@@ -66,7 +66,8 @@ class _Pairs(NamedTuple):
 class PairedDifferences:
     """Every model less every other, on the same items, in the cells that both have.
 
-    A pair's figures are those of `first.minus(second)`, whichever other models are given.
+    A pair's figures are those of `first.minus(second)`, whichever other models are given. Between two
+    gains, which are differences themselves, the least width is also no less than that between two shares.
     """
 
     def __init__(self, models: Sequence[Outcomes]) -> None:
@@ -113,6 +114,8 @@ class PairedDifferences:
             return means, np.ones(len(first))
         # Without bounds, a pair's span is its own largest difference, so that no third model moves it.
         spans = squareform(pdist(tables[:, ~np.isnan(tables[0])], "chebyshev"))[first, second]
+        if models[0].scale == "difference":  # Gains that agree on these items may differ by 1 on another.
+            spans = np.maximum(spans, 1)
         unit = np.where(spans > 1e-12, spans, np.inf)
         scaled = means._replace(
             values=means.values / unit,

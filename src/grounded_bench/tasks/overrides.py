@@ -22,7 +22,9 @@ class Overrides:
         """Each task, and how it differs from the one in its file."""
         plain = {file.name: Task(file) for file in catalog.resolve(names)}
         extra = read_yaml(self.extra_prompts, text_keys=None) if self.extra_prompts else {}
-        if self.extra_prompts and not (extra and all(isinstance(prompts, dict) for prompts in extra.values())):
+        if self.extra_prompts and not (
+            extra and all(isinstance(prompts, dict) for prompts in extra.values())
+        ):
             raise BenchError(f"{self.extra_prompts} must map each task's name to its new prompts, by name.")
         if absent := extra.keys() - catalog.tasks.keys():
             raise BenchError(f"{self.extra_prompts}: {unknown('task', min(absent), catalog.tasks)}")
