@@ -126,7 +126,7 @@ def test_a_metric_without_a_direction_has_a_test_and_no_winner(rivals):
     )
     assert {row["rank_best"] for row in by_model("--metric", "yes_rate").values()} == {None}
     table = printed("table", "results", "--metric", "yes_rate")
-    assert "yes rate has no better or worse" in table
+    assert "A higher value is neither better nor worse." in table
     assert "**" not in table
     assert "‡" not in table
 

@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from grounded_bench import BenchError
 from grounded_bench_leaderboard.boards import Board, Entry
 from grounded_bench_leaderboard.checkpoints import Timeline, series_names, timeline
-from grounded_bench_leaderboard.paper import caveats, models_on
+from grounded_bench_leaderboard.paper import caveats, is_effect, models_on
 from grounded_bench_leaderboard.plots import BLUE, GREY, Drawing, Panels, figure_label
 from grounded_bench_leaderboard.words import capitalised, one_line
 
@@ -45,6 +45,8 @@ def checkpoint_plot(boards: Sequence[Board], titles: Mapping[str, str]) -> Drawi
             points = {axis.places[stages[m]]: board.cells[m] for m in members if m in board.cells}
             _draw(panel, dict(sorted(points.items())), *styles[key])
         _draw_floors(panel, [(axis.places[stages[m]], board.cells[m]) for m in drawn if m in board.cells])
+        if is_effect(board):
+            panel.axhline(0, color=GREY, lw=0.8)
         if board.human is not None:
             panel.axhline(board.human, color=GREY, ls="--", lw=1, label="human")
         panel.set_ylabel(panels.wrapped(figure_label(board), 0.4 * panels.columns))

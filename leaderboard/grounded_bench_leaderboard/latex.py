@@ -15,6 +15,7 @@ _SIGNS = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"},
     **{"\N{EN DASH}": "--", "\N{EM DASH}": "---"},
     **{FLOOR_MARK: r"\ensuremath{\dagger}", UNRANKED_MARK: r"\ensuremath{\ddagger}"},
+    "\N{MULTIPLICATION SIGN}": r"\ensuremath{\times}",
     LOWER: r"\ensuremath{\downarrow}",
 }
 _BUILT_IN = re.compile("[a-zA-Z][\u0300-\u0304\u0306-\u0308\u030a-\u030c\u0327]|[ßæÆøØłŁœŒ]")

@@ -103,8 +103,8 @@ def _range(values: Sequence[float | None], form: str) -> Entered:
 def _legend(
     subject: str, boards: Sequence[Board], cells: Sequence[Entered], titles: Mapping[str, str]
 ) -> Iterator[str]:
-    variants = " or ".join(sorted({f"{board.variant}s" for board in boards}))
-    yield f"{subject}, with 95% intervals over items and {variants}."
+    varied = {f"{b.variant}s" for b in boards if any(e.result.n_prompts > 1 for e in b.cells.values())}
+    yield f"{subject}, with 95% intervals over items{' and ' * bool(varied)}{' or '.join(sorted(varied))}."
     if any(cell.is_bold for cell in cells):
         yield "Bold: the best score, and those not clearly worse (paired test at 0.05, uncorrected)."
     yield from mark_legend(boards)
@@ -133,17 +133,27 @@ def _kind_of(fault: str) -> str:
 
 
 def caveats(boards: Sequence[Board], titles: Mapping[str, str]) -> Iterator[str]:
-    """What holds for some boards only, with the tasks that it holds for."""
-    tasks: dict[str, dict[str, None]] = {}
+    """What each effect is, and then each caveat once, with its columns unless it holds for all."""
+    effects = {board.first.words: board.first.result.description for board in boards if is_effect(board)}
+    yield from (f"{capitalised(words)}: {text.rstrip('.')}." for words, text in effects.items() if text)
+    has_several = len({board.first.words for board in boards}) > 1
+    columns: dict[str, list[str]] = {}
     for board in boards:
-        entries, words = board.cells.values(), board.first.words
+        entries = board.cells.values()
         has_one = all(entry.result.n_prompts == 1 for entry in entries)
-        is_undirected = board.first.result.higher_is_better is None
-        for caveat in (
+        own = [
             board.caveat,
             *(entry.run.floor_note for entry in entries),
-            f"{words} has no better or worse" * is_undirected,
-            f"{words} rests on one {board.variant}, so its interval covers only the items" * has_one,
-        ):
-            tasks.setdefault(caveat, {})[title_of(board, titles)] = None
-    return (f"On {', '.join(names)}, {caveat}." for caveat, names in tasks.items() if caveat)
+            "a higher value is neither better nor worse" * (board.first.result.higher_is_better is None),
+            f"there is one {board.variant}, so the intervals say nothing of others" * has_one,
+        ]
+        for caveat in filter(None, dict.fromkeys(own)):
+            name = title_of(board, titles) + f" ({board.first.words})" * has_several
+            columns.setdefault(caveat, []).append(name)
+    for caveat, names in columns.items():
+        yield f"{capitalised(caveat)}." if len(names) == len(boards) else f"On {', '.join(names)}, {caveat}."
+
+
+def is_effect(board: Board) -> bool:
+    """Whether it has no direction and no bounds, so that it is read against 0, and by its description."""
+    return board.first.result.higher_is_better is None and board.first.headline.scale == "real"

@@ -74,7 +74,9 @@ class Panels:
         """To the width of a panel. A parenthesis that does not fit starts a line."""
         text, width = one_line(text), int(share * 80 / self.columns)
         parts = re.split(r" (?=\()", text) if len(text) > width else [text]
-        return "\n".join(textwrap.fill(part, width, break_on_hyphens=False) for part in parts)
+        return "\n".join(
+            textwrap.fill(part, width, break_on_hyphens=False, break_long_words=False) for part in parts
+        )
 
     def name_rows(self, names: Sequence[str]) -> None:
         """Every panel has the same rows, which are named at the left of the figure."""

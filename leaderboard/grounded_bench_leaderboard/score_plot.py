@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from matplotlib.axes import Axes
 
 from grounded_bench_leaderboard.boards import Board, Entry
-from grounded_bench_leaderboard.paper import caveats, mark_legend, marks_of, models_on
+from grounded_bench_leaderboard.paper import caveats, is_effect, mark_legend, marks_of, models_on
 from grounded_bench_leaderboard.plots import (
     BLUE,
     GREY,
@@ -35,6 +35,8 @@ def score_plot(boards: Sequence[Board], titles: Mapping[str, str]) -> Drawing:
             for row, floor in floors.items():
                 if floor is not None:
                     panel.plot([floor] * 2, [row - 0.5, row + 0.5], color=GREY, ls=":", lw=1, label="floor")
+        if is_effect(board):
+            panel.axvline(0, color=GREY, lw=0.8)
         if board.human is not None:
             panel.axvline(board.human, color=GREY, ls="--", lw=1, label="human")
         panel.margins(x=0.1)

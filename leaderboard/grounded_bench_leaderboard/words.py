@@ -22,7 +22,9 @@ def in_words(name: str) -> str:
 
 
 def metric_in_words(name: str) -> str:
-    return _METRICS.get(name) or in_words(name)
+    """A factorial design names an interaction in a region as in `critical.length:voice`."""
+    parted = re.sub(r"(?<!\d)\.|\.(?!\d)", ", ", in_words(name))
+    return _METRICS.get(name) or re.sub(r":(?=\S)", " \N{MULTIPLICATION SIGN} ", parted)
 
 
 def capitalised(text: str) -> str:
