@@ -20,6 +20,10 @@ class BackendSettings:
     """Where the backend may keep files of its own. None under `--no_cache`."""
     distributed: bool = False
     """Whether this process shares the run with others of a launcher. If not, it must ignore any launcher."""
+    model: object = None
+    """A model in memory. Only a backend that `register_model_objects` names is given one."""
+    tokenizer: object = None
+    """What the caller gave with `model`."""
 
 
 class Backend(ABC):

@@ -40,6 +40,14 @@ def register_backends(register: Callable[[str, BackendFactory], None]) -> None:
 
 
 @hookspec
+def register_model_objects(register: Callable[[str, Callable[[object, object], bool]], None]) -> None:
+    """Call `register(backend_name, takes)` for a backend that can run a model that is already in memory.
+
+    `takes(model, tokenizer)` says whether it can run these. Its docstring says what it takes, for errors.
+    """
+
+
+@hookspec
 def register_loaders(register: Callable[[str, Loader | str], None]) -> None:
     """Call `register(name, loader)` for data that is not already a table with a row per item."""
 

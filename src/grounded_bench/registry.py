@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import logging
 import pkgutil
 from functools import cache
@@ -73,6 +74,25 @@ def commands() -> dict[str, hookspecs.Command]:
 def backend(name: str) -> BackendFactory:
     found: BackendFactory = _find("backend", name)
     return found
+
+
+def backend_for(model: object, tokenizer: object, chosen: str | None = None) -> str:
+    """The name of the backend that takes a model in memory. `chosen` decides among several."""
+    offered = _collect("model_object")
+    if chosen is not None:
+        backend(chosen)
+        if chosen not in offered:
+            raise BenchError(f"The backend {chosen!r} takes no model in memory.")
+        offered = {chosen: offered[chosen]}
+    willing = sorted(name for name, takes in offered.items() if takes(model, tokenizer))
+    if len(willing) > 1:
+        raise BenchError(f"Several backends take this model: {', '.join(willing)}. Choose one with backend=.")
+    if not willing:
+        given = f"the class {model.__name__}" if isinstance(model, type) else f"a {type(model).__name__}"
+        lines = [f"  {name}: {inspect.getdoc(offered[name])}" for name in sorted(offered)]
+        heading = f"model is {given}, and must be the name of a backend or an object that one takes:"
+        raise BenchError("\n".join([heading, *lines]))
+    return willing[0]
 
 
 def loader(name: str) -> Loader:

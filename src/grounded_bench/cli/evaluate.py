@@ -18,14 +18,18 @@ from grounded_bench.tasks.selection import Sampling
 from grounded_bench.tasks.spec import BLIND
 from grounded_bench.utils import launcher
 from grounded_bench.utils.folders import StrPath, cache_folder, data_folder, require_writable
+from grounded_bench.utils.process_state import process_state_kept
 
 Results = dict[str, dict[str, Any]]
 
 
+@process_state_kept()
 def evaluate(
     tasks: str | Iterable[str],
-    model: str = "hf",
+    model: str | object = "hf",
     *,
+    tokenizer: object = None,
+    backend: str | None = None,
     model_args: str | Mapping[str, Any] | None = None,
     limit: int | None = None,
     prompts: str | Iterable[str] | None = None,
@@ -53,8 +57,20 @@ def evaluate(
     `verbose` the command's progress and tables are printed. `dry_run` returns each task's counts in place
     of its result. With `distributed`, the processes of a launcher share the run: all must make the call,
     and only the first gets anything. Bad input raises `BenchError`.
+
+    `model` is a backend's name, or a model in memory with its `tokenizer` or processor, which are handed
+    back as they were. `backend` chooses among several backends that take such a model.
     """
-    chosen = model_from(model, model_args, device, batch_size, no_cache=no_cache, distributed=distributed)
+    chosen = model_from(
+        model,
+        model_args,
+        device,
+        batch_size,
+        no_cache=no_cache,
+        distributed=distributed,
+        tokenizer=tokenizer,
+        backend=backend,
+    )
     report = Report(verbose, None if output_path is None or dry_run else Path(output_path).expanduser())
 
     def plan() -> Plan:
@@ -103,22 +119,32 @@ def evaluate_model(model: Model, plan: Callable[[], Plan], report: Report, dry_r
 
 
 def model_from(
-    model: str = "hf",
+    model: str | object = "hf",
     model_args: str | Mapping[str, Any] | None = None,
     device: str | None = None,
     batch_size: int | str | None = None,
     *,
     no_cache: bool,
     distributed: bool,
+    tokenizer: object = None,
+    backend: str | None = None,
 ) -> Model:
+    if not isinstance(model, str):
+        name = registry.backend_for(model, tokenizer, backend)
+    elif tokenizer is None and backend is None:
+        name = model
+    else:
+        raise BenchError(f"tokenizer and backend go with a model in memory, and model is the name {model!r}.")
     settings = BackendSettings(
         args=arguments.key_values(model_args, "model_args"),
         device=device,
         batch_size=None if batch_size == "auto" else arguments.count(batch_size, "batch_size"),
         cache_dir=None if no_cache else cache_folder(),
         distributed=distributed and launcher.processes() > 1,
+        model=None if isinstance(model, str) else model,
+        tokenizer=tokenizer,
     )
-    return Model(model, settings, registry.backend(model)(settings))
+    return Model(name, settings, registry.backend(name)(settings))
 
 
 def run_config_from(tasks: str | Iterable[str], *, verbose: bool, **flags: Any) -> RunConfig:

@@ -13,8 +13,10 @@ from grounded_bench.redaction import without_keys
 from grounded_bench.run.plan import Plan
 from grounded_bench.utils import launcher
 from grounded_bench.utils.folders import StrPath
+from grounded_bench.utils.process_state import process_state_kept
 
 
+@process_state_kept()
 def run_study(
     config: StrPath, *, verbose: bool = False, distributed: bool = False, **flags: Any
 ) -> dict[str, Results]:
