@@ -118,5 +118,8 @@ def test_within_a_group_an_impossible_pairing_is_skipped_and_named(tiny_t5, capl
     results = evaluate("starter", model_args={"pretrained": str(tiny_t5)}, limit=3)
     assert list(results) == ["colors_fresh", "implica_fresh"]
     assert "Skipped events_fresh" in caplog.text
-    assert len(results["colors_fresh"]["by_prompt"]) == 9
-    assert results["colors_fresh"]["merged_prompts"]["qa_sep"] == "qa"
+
+
+def test_prompts_that_differ_only_in_a_separator_are_one_for_a_model_without_it(tiny_t5):
+    result, _ = run("colors_fresh", model_args={"pretrained": str(tiny_t5)}, limit=3, prompts="qa,qa_sep")
+    assert (list(result["by_prompt"]), result["merged_prompts"]) == (["qa"], {"qa_sep": "qa"})
