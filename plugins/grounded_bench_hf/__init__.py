@@ -19,6 +19,18 @@ def create(settings: BackendSettings) -> Backend:
     return HFBackend(settings)
 
 
+def takes(model: object, tokenizer: object) -> bool:
+    """A transformers language model, with its tokenizer, bare or inside PEFT, DDP or torch.compile."""
+    from grounded_bench_local import is_transformers_model, takes_pictures
+
+    return is_transformers_model(model) and not takes_pictures(model, tokenizer)
+
+
 @hookimpl
 def register_backends(register: Callable[[str, BackendFactory], None]) -> None:
     register("hf", create)
+
+
+@hookimpl
+def register_model_objects(register: Callable[[str, Callable[[object, object], bool]], None]) -> None:
+    register("hf", takes)

@@ -32,5 +32,6 @@ class LlavaBackend(LocalBackend):
         return arguments | processor
 
     def built_on(self) -> list[str]:
-        """What the user says, or else the `base_model` of the model card."""
-        return [self.options.built_on] if self.options.built_on else self.checkpoint.base_models()
+        """An adapter's base, and then what the user says, or else the `base_model` of the model card."""
+        named = [self.options.built_on] if self.options.built_on else self.checkpoint.base_models()
+        return list(dict.fromkeys([*super().built_on(), *named]))

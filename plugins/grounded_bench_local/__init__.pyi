@@ -15,6 +15,7 @@ from .probes import EncodedRequest, Input, Probe, Tokens
 from .requests import FineTuning, TunedInfill
 from .scorer import Scorer
 from .vocabulary import has_unknown, mark_unknown_tokens, read_as
+from .wrappers import is_transformers_model, takes_pictures
 
 __all__ = [
     "PADDED",
@@ -48,11 +49,13 @@ __all__ = [
     "find_checkpoint",
     "has_unknown",
     "hash_folder",
+    "is_transformers_model",
     "mark_unknown_tokens",
     "model_details",
     "read_as",
     "reserved_positions",
     "retry_on_oom",
     "scoring_identity",
+    "takes_pictures",
     "tree_batches",
 ]

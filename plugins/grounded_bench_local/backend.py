@@ -22,15 +22,19 @@ from grounded_bench.requests import (
     Similarity,
 )
 from grounded_bench.utils import remembered
-from grounded_bench_local.checkpoint import Checkpoint, find_checkpoint
+from grounded_bench_local.adapters import find_with_adapter, is_adapter_folder
+from grounded_bench_local.checkpoint import Checkpoint, find_checkpoint, labelled
 from grounded_bench_local.identity import scoring_identity
 from grounded_bench_local.options import Options
-from grounded_bench_local.process_state import ProcessState
 from grounded_bench_local.requests import TunedInfill
 
 if TYPE_CHECKING:
     from grounded_bench_local.engine import Engine
     from grounded_bench_local.loading import ModelLoader
+    from grounded_bench_local.objects import ModelObject
+
+SOURCE_KEYS = ("pretrained", "revision", "peft", "peft_revision")
+"""The options that say where the weights are. What they turn out to name is recorded in their place."""
 
 
 class EngineBackend(Backend):
@@ -38,7 +42,6 @@ class EngineBackend(Backend):
 
     def __init__(self, settings: BackendSettings) -> None:
         self.settings = settings
-        self._state_before = ProcessState()
 
     @abstractmethod
     def load_engine(self) -> Engine:
@@ -93,7 +96,6 @@ class EngineBackend(Backend):
     def _release(self, failed: bool) -> None:
         if engine := vars(self).pop("engine", None):
             engine.close(failed)
-        self._state_before.restore()
 
 
 class LocalBackend(EngineBackend):
@@ -123,6 +125,14 @@ class LocalBackend(EngineBackend):
             raise BenchError(f"--model_args: {unknown('key', min(extra), self.option_keys)}")
         self.options = self.parse_options({"pretrained": self.default_model, **settings.args})
         self.name = self.options.pretrained
+        self._object: ModelObject | None = None
+        if settings.model is not None:
+            from grounded_bench_local import objects
+
+            self._object = objects.ModelObject(settings, self.sees)
+            self.name = self._object.checkpoint.source
+        elif self.options.peft or is_adapter_folder(self.name):
+            _ = self.checkpoint  # Which completes the name.
 
     def parse_options(self, args: Mapping[str, Any]) -> Options:
         """A subclass of `Options` adds keys. Those that differ from their defaults join the identity."""
@@ -130,35 +140,74 @@ class LocalBackend(EngineBackend):
 
     @cached_property
     def checkpoint(self) -> Checkpoint:
-        return find_checkpoint(self.options.pretrained, self.options.revision, self.settings.cache_dir)
+        """Finding an adapter puts it, and its content, into `name`."""
+        if self._object:
+            return self._object.checkpoint
+        if self.option_keys and "peft" not in self.option_keys:
+            return find_checkpoint(self.options.pretrained, self.options.revision, self.settings.cache_dir)
+        found = find_with_adapter(self.options, "pretrained" in self.settings.args, self.settings.cache_dir)
+        if adapter := found.adapter:
+            self.name = f"{adapter.base}+{labelled(adapter.name, adapter.fingerprint)}"
+        return found
 
     @cached_property
     def _dtype(self) -> str:
-        return self.checkpoint.saved_dtype if self.options.dtype == "auto" else self.options.dtype
+        as_it_is = self._object or self.options.dtype == "auto"
+        return self.checkpoint.saved_dtype if as_it_is else self.options.dtype
 
     def model_loader(self) -> ModelLoader:
         """What an engine loads the checkpoint with. It imports torch."""
+        from grounded_bench_local.adapter_loading import AdapterLoader
         from grounded_bench_local.loading import ModelLoader
+        from grounded_bench_local.objects import ObjectLoader
 
         options = self.options.model_copy(update={"dtype": self._dtype})
+        if self._object:
+            return ObjectLoader(self._object, options, self.settings)
+        if adapter := self.checkpoint.adapter:
+            return AdapterLoader(self.checkpoint, adapter, options, self.settings)
         return ModelLoader(self.checkpoint, options, self.settings)
 
     def identity(self) -> dict[str, Any]:
+        adapter = self.checkpoint.adapter
         return {
-            "pretrained": self.name,
+            "pretrained": adapter.base if adapter else self.name,
             "revision": self.checkpoint.fingerprint,
+            **({"adapter": adapter.fingerprint} if adapter else {}),
             "dtype": self._dtype,
-            "options": self.options.model_dump(
-                exclude={"pretrained", "revision", "dtype"}, exclude_defaults=True
-            ),
+            "options": self.options.model_dump(exclude={*SOURCE_KEYS, "dtype"}, exclude_defaults=True),
             **scoring_identity(self.settings, self._dtype, self.libraries),
         }
 
     def arguments(self) -> dict[str, Any]:
-        pinned = {"revision": self.checkpoint.commit} if self.checkpoint.commit else {}
-        for_speed = {"device_map", "max_batch_tokens", "prefix_tree"}
-        options = self.options.model_dump(exclude_defaults=True, exclude=for_speed)
-        return {"pretrained": self.name, **options, **pinned}
+        """For a model in memory, `pretrained` is its name, under which nothing can be loaded."""
+        adapter, for_speed = self.checkpoint.adapter, {"device_map", "max_batch_tokens", "prefix_tree"}
+        options = self.options.model_dump(exclude_defaults=True, exclude={*SOURCE_KEYS, *for_speed})
+        pinned = {
+            "revision": self.checkpoint.commit,
+            "peft": adapter and adapter.name,
+            "peft_revision": adapter and adapter.commit,
+        }
+        return {
+            "pretrained": adapter.base if adapter else self.name,
+            **options,
+            **{key: value for key, value in pinned.items() if value},
+        }
+
+    def built_on(self) -> list[str]:
+        """The model that an adapter is put on."""
+        if self._object:
+            return self._object.built_on
+        return [self.checkpoint.adapter.base] if self.checkpoint.adapter else []
 
     def needs_questions(self, request: Request) -> bool:
         return self.options.method == "generate"
+
+    def _release(self, failed: bool) -> None:
+        try:
+            if self._object and "engine" in vars(self):
+                self.engine.disown(self._object.model)
+            super()._release(failed)
+        finally:
+            if self._object:
+                self._object.loan.end()

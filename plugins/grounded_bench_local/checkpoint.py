@@ -3,10 +3,11 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from grounded_bench import BenchError, first_line
 from grounded_bench.utils import hash_files
@@ -14,6 +15,19 @@ from grounded_bench.utils import hash_files
 FOREIGN_NAMES = re.compile(r"checkpoint-\d+|global_step\d+|runs|logs|wandb|__pycache__")
 FOREIGN_MARKS = ("results.json", "responses.sqlite", "trainer_state.json", "pyvenv.cfg")
 """The names of subfolders that are no part of a model, and files that mark others: they keep changing."""
+
+
+@dataclass(frozen=True)
+class Adapter:
+    """A PEFT adapter. `commit` and `fingerprint` are as for a `Checkpoint`."""
+
+    name: str
+    folder: Path
+    commit: str | None
+    fingerprint: str
+    config: Mapping[str, Any]
+    base: str = ""
+    """The name of the model that it is put on."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +39,7 @@ class Checkpoint:
     fingerprint: str
     """The commit, or a hash of the folder's files."""
     saved_dtype: str
+    adapter: Adapter | None = None
 
     def base_models(self) -> list[str]:
         """Those that the model card names. A missing or damaged card names none."""
@@ -37,6 +52,11 @@ class Checkpoint:
             named = (metadata_load(found) or {}).get("base_model") or []
             return [named] if isinstance(named, str) else list(map(str, named))
         return []
+
+
+def labelled(name: str, fingerprint: str) -> str:
+    """A name that no other weights share."""
+    return f"{name}@{fingerprint.rpartition(':')[2][:12]}"
 
 
 def find_checkpoint(pretrained: str, revision: str | None, cache_dir: Path | None) -> Checkpoint:

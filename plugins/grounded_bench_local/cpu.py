@@ -19,7 +19,7 @@ def use_fast_kernels(model: Any) -> None:
         if type(module) in (nn.Linear, Conv1D) and type(module.weight) is nn.Parameter:
             # A patched `forward` would refer to its module, and the cycle would keep the weights in memory.
             module.__class__ = _FastConv1D if type(module) is Conv1D else _FastLinear
-        elif type(module) is NewGELUActivation:
+        elif type(module) is NewGELUActivation and "forward" not in vars(module):
             module.forward = partial(nn.functional.gelu, approximate="tanh")  # type: ignore[method-assign]
 
 

@@ -36,6 +36,10 @@ class Engine(ABC):
         self._modules.update(model.modules())
         return model
 
+    def disown(self, model: Module) -> None:
+        """Undo `own`, for a model that belongs to the caller."""
+        self._modules -= set(model.modules())
+
     def close(self, failed: bool) -> None:
         """Free the weights. The engine cannot be used afterwards."""
         modules = self._modules

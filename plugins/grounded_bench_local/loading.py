@@ -51,7 +51,7 @@ class ModelLoader:
         return choose_device(self.settings, self.options)
 
     @contextmanager
-    def loading(self) -> Iterator[None]:
+    def loading(self, what: str | None = None) -> Iterator[None]:
         """Silence transformers' loading report, which `load_model` acts on, and explain a failure."""
         verbosity = logging.get_logger().level
         logging.set_verbosity_error()
@@ -72,7 +72,7 @@ class ModelLoader:
                 cause = f"out of memory. {MEMORY_HINT}"
             elif isinstance(error, ImportError) and (needed := NEEDED.search(str(error))):
                 cause = f"it needs another library: pip install {needed[1].lower()}"
-            raise BenchError(f"Cannot load {self.checkpoint.source}: {cause}") from None
+            raise BenchError(f"Cannot load {what or self.checkpoint.source}: {cause}") from None
         finally:
             logging.set_verbosity(verbosity)
             logging.set_tqdm_hook(hook)
@@ -122,7 +122,15 @@ class ModelLoader:
         return self._with_tekken_completed(tokenizer)
 
     def load_model(self, auto_class: str) -> Any:
-        """The weights, on the device and ready to score. A checkpoint that lacks some is refused."""
+        """The weights, on the device and ready to score."""
+        model = self.load_weights(auto_class)
+        on_cpu = all(weights.is_cpu for weights in model.parameters())
+        if model.dtype == torch.float32 and on_cpu and not self.options.device_map:
+            use_fast_kernels(model)
+        return model
+
+    def load_weights(self, auto_class: str) -> Any:
+        """The model, in eval mode. A checkpoint that lacks some weights is refused."""
         model, report = self.load(
             auto_class,
             dtype=self.options.dtype,
@@ -135,8 +143,6 @@ class ModelLoader:
                 f"{self.checkpoint.source} lacks {len(missing)} of the weights that scoring needs, "
                 f"such as {missing[0]}. They would be random, and so would its scores. Is it a classifier?"
             )
-        if model.dtype == torch.float32 and self.device.type == "cpu" and not self.options.device_map:
-            use_fast_kernels(model)
         return model.eval()
 
 

@@ -10,6 +10,8 @@ from grounded_bench import Schema
 class Options(Schema):
     pretrained: str = "HuggingFaceTB/SmolLM2-135M-Instruct"
     revision: str | None = None
+    peft: str | None = None
+    peft_revision: str | None = None
     dtype: Literal["float32", "bfloat16", "float16", "auto"] = "float32"
     method: Literal["likelihood", "generate"] = "likelihood"
     max_new_tokens: PositiveInt = 32
