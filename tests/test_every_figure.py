@@ -283,7 +283,9 @@ def check_printed(printed, result, expected, lines):
             low = [round(100 * share, 1) for share in mass.values() if 100 * share < numbers(line)[0]]
             assert numbers(line)[1:] == (low if len(low) <= 8 else [len(low), len(mass), *low[:3]])
         else:
-            prose = rf"Published|Undefined|Saved in|Partial|{result['metric']}: |n +mean|.*\(o \w+|"
+            prose = (
+                rf"Published|Undefined|Saved in|Partial|({'|'.join(result['metrics'])}): |n +mean|.*\(o \w+|"
+            )
             prose += "Warning: (/|One answer|Each prompt ranked)"
             assert not numbers(line) or re.match(prose, line), f"unchecked: {line}"
 

@@ -263,3 +263,13 @@ def test_a_latex_table_holds_nothing_that_pdflatex_cannot_set(contender):
         in table
     )
     assert r"\providecommand{\gbchar}" in table
+
+
+def test_a_model_stays_one_model_across_releases(contender, scripted):
+    for version, task in enumerate(("one", "two")):
+        scripted.identity = lambda version=version: {
+            "scoring_version": version,
+            "libraries": {"torch": version},
+        }
+        contender("m", 0.7, task)
+    assert [model.label for model in standings().models] == ["m"]

@@ -96,7 +96,7 @@ def _shortened(value: str) -> str:
 def _settings(run: StoredRun) -> dict[str, str]:
     """Where a backend names its arguments, they stand for options that may be for speed, or for one task."""
     made = run.result.provenance
-    ignored = {"libraries", *(("options", "method") if made.arguments else ())}
+    ignored = {"libraries", "scoring_version", *(("options", "method") if made.arguments else ())}
     settings = {
         "backend": made.backend,
         **{key: value for key, value in made.model.items() if key not in ignored},
