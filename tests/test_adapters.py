@@ -82,6 +82,16 @@ def test_an_adapter_scores_as_in_peft_on_the_fast_path(base, name):
     assert {response.details["path"] for response in responses} == {"prefix_tree"}
 
 
+@pytest.mark.parametrize("backend", ["hf", "lm-eval"])
+def test_the_release_of_peft_counts_only_where_an_adapter_is_in_play(base, backend):
+    def counts(pretrained, **args):
+        return "peft" in load(pretrained, backend=backend, **args).identity()["libraries"]
+
+    trained(base, CASES["lora"]())
+    shutil.copytree("adapter", shutil.copytree(base, "both"), dirs_exist_ok=True)
+    assert (counts(base), counts(base, peft="adapter"), counts("both")) == (False, True, True)
+
+
 def test_every_method_on_the_list_has_a_case():
     assert {case().peft_type.value for case in CASES.values()} == set(METHODS)
 

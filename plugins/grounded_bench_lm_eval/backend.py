@@ -10,7 +10,14 @@ from grounded_bench import BackendSettings, BenchError
 from grounded_bench.redaction import public_options
 from grounded_bench_lm_eval.artifacts import Artifact, find_artifacts
 from grounded_bench_lm_eval.classes import HF_CLASSES
-from grounded_bench_local import Checkpoint, EngineBackend, Options, find_checkpoint, scoring_identity
+from grounded_bench_local import (
+    Checkpoint,
+    EngineBackend,
+    Options,
+    find_checkpoint,
+    scoring_identity,
+    uses_adapter,
+)
 
 if TYPE_CHECKING:
     from grounded_bench_lm_eval.engine import LmEvalEngine
@@ -67,11 +74,13 @@ class LmEvalBackend(EngineBackend):
         return {"class": self._class, **public_options(self._args), **ours, **pinned}
 
     def identity(self) -> dict[str, Any]:
+        adapted = "peft" in self._artifacts or bool(self._checkpoint and uses_adapter(self._checkpoint))
+        libraries = ["lm_eval", "sglang", "vllm", *["peft"] * adapted]
         return {
             "class": self._class,
             "args": public_options(self._args),
             "revision": self._checkpoint and self._checkpoint.fingerprint,
             "files": {key: artifact.fingerprint for key, artifact in self._artifacts.items()},
             "options": self._options.model_dump(include=set(OURS), exclude_defaults=True),
-            **scoring_identity(self.settings, str(self._args.get("dtype")), ("lm_eval", "sglang", "vllm")),
+            **scoring_identity(self.settings, str(self._args.get("dtype")), libraries),
         }

@@ -1,3 +1,4 @@
+from .adapters import uses_adapter
 from .architectures import reserved_positions
 from .backend import EngineBackend, LocalBackend
 from .batching import PADDED, TREE, Batch, Budget, tree_batches
@@ -58,4 +59,5 @@ __all__ = [
     "scoring_identity",
     "takes_pictures",
     "tree_batches",
+    "uses_adapter",
 ]

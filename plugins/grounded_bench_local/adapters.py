@@ -34,6 +34,11 @@ def require_scorable(name: str, config: Mapping[str, Any]) -> None:
         )
 
 
+def uses_adapter(checkpoint: Checkpoint) -> bool:
+    """Also one that lies among the checkpoint's own files, which transformers loads if peft is installed."""
+    return bool(checkpoint.adapter) or has_adapter(checkpoint.source, checkpoint.commit)
+
+
 def has_adapter(source: str, commit: str | None) -> bool:
     """Whether a folder, or a Hub repository at a commit, holds an adapter."""
     if commit is None:

@@ -22,7 +22,7 @@ from grounded_bench.requests import (
     Similarity,
 )
 from grounded_bench.utils import remembered
-from grounded_bench_local.adapters import find_with_adapter, is_adapter_folder
+from grounded_bench_local.adapters import find_with_adapter, is_adapter_folder, uses_adapter
 from grounded_bench_local.checkpoint import Checkpoint, find_checkpoint, labelled
 from grounded_bench_local.identity import scoring_identity
 from grounded_bench_local.options import Options
@@ -170,13 +170,14 @@ class LocalBackend(EngineBackend):
 
     def identity(self) -> dict[str, Any]:
         adapter = self.checkpoint.adapter
+        adapted = self._object.has_adapter if self._object else uses_adapter(self.checkpoint)
         return {
             "pretrained": adapter.base if adapter else self.name,
             "revision": self.checkpoint.fingerprint,
             **({"adapter": adapter.fingerprint} if adapter else {}),
             "dtype": self._dtype,
             "options": self.options.model_dump(exclude={*SOURCE_KEYS, "dtype"}, exclude_defaults=True),
-            **scoring_identity(self.settings, self._dtype, self.libraries),
+            **scoring_identity(self.settings, self._dtype, [*self.libraries, *["peft"] * adapted]),
         }
 
     def arguments(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from grounded_bench import BackendSettings
 SCORING_VERSION = 2
 """Raise it with any change to the tokens that a request is scored on, so that cached scores miss."""
 LIBRARIES = (
-    *("tokenizers", "torch", "transformers", "sentencepiece", "mistral-common", "peft"),
+    *("tokenizers", "torch", "transformers", "sentencepiece", "mistral-common"),
     *("bitsandbytes", "compressed-tensors", "gptqmodel", "torchao"),
     *("causal-conv1d", "flash-attn", "flash-linear-attention", "kernels", "mamba-ssm"),
 )
