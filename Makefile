@@ -9,7 +9,7 @@ run: $(VENV)/.installed
 	$(BIN)/grounded-bench --tasks starter --model hf --limit 36
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest $(PYTEST_ARGS)
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(PYTEST_ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

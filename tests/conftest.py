@@ -15,6 +15,9 @@ from grounded_bench.requests import Response
 from servers import Script, well_behaved
 from support import Scripted, run
 
+if "PYTEST_XDIST_WORKER" in os.environ:  # The workers already fill the cores.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
