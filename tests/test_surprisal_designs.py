@@ -11,8 +11,8 @@ import pytest
 from scipy import stats
 
 from grounded_bench import BenchError, Passage, TokenScores, evaluate
-from grounded_bench.results import read_run, read_samples_of
-from grounded_bench.surprisal.profile import profile_of
+from grounded_bench.results import read_run
+from grounded_bench.surprisal import profile_of
 from support import run, table_of
 
 ITEMS, AMBIGUITY, LENGTH = range(40), ("plain", "ambiguous"), ("short", "mid", "long")
@@ -265,7 +265,7 @@ def test_a_fault_is_named_before_any_model_runs(study, scripted, keys, message):
 
 def test_the_plot_has_the_cell_means_and_within_item_intervals(study):
     result, _ = run(study([row for row in ROWS if row["length"] == "short"], factors="ambiguity"), "scripted")
-    profile = profile_of(read_samples_of(Path("results", result["folder"])))
+    profile = profile_of(read_run(Path("results", result["folder"])))
     critical = cells(["critical"])[..., 0].mean(1)
     assert profile.means[:, 2] == pytest.approx(critical.mean(0))
     assert np.isnan(profile.means[:, 1]).all()

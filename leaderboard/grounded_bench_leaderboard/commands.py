@@ -166,8 +166,8 @@ def table(
 @options.output_path(metavar="FILE", required=True, help="its ending gives the format")
 @click.option(
     "--kind",
-    type=click.Choice(["scores", "differences", "checkpoints"], case_sensitive=False),
-    help="default: scores, or differences with --baseline",
+    type=click.Choice(["scores", "differences", "checkpoints", "regions"], case_sensitive=False),
+    help="default: scores, differences with --baseline, or regions for one surprisal task",
 )
 @click.option("--baseline", metavar="MODEL", help="plot each model's paired difference from this one")
 @_only_tasks()
@@ -184,7 +184,7 @@ def plot(
     slices: Sequence[str],
     include_path: list[Path],
 ) -> None:
-    """Draw scores, paired differences or checkpoints, as SVG, PDF or PNG.
+    """Draw scores, paired differences, checkpoints or surprisal by region, as SVG, PDF or PNG.
 
     Each DIR holds results, at any depth.
     """
@@ -193,19 +193,24 @@ def plot(
     from grounded_bench_leaderboard.difference_plot import difference_plot
     from grounded_bench_leaderboard.plots import rendered
     from grounded_bench_leaderboard.publishing import save
+    from grounded_bench_leaderboard.region_plot import has_regions, region_plot
     from grounded_bench_leaderboard.score_plot import score_plot
 
     if baseline is not None and kind not in (None, "differences"):
         raise BenchError("--baseline is for --kind differences.")
+    if kind == "regions" and (metrics or slices):
+        raise BenchError("--kind regions draws every region and cell, and takes no --metric or --slice.")
     selections, standings = _selections(metrics, slices), _standings(results, include_path, tasks)
     boards = standings.with_gains(_boards(standings, selections))
     kinds = {
         "scores": partial(score_plot, boards, standings.titles),
         "differences": partial(difference_plot, boards, standings.titles, baseline),
         "checkpoints": partial(checkpoint_plot, boards, standings.titles),
+        "regions": partial(region_plot, boards),
     }
+    usual = "regions" if not (metrics or slices) and has_regions(boards) else "scores"
     content, notes = rendered(
-        kinds[kind or ("scores" if baseline is None else "differences")], output_path.suffix
+        kinds[kind or (usual if baseline is None else "differences")], output_path.suffix
     )
     save(output_path, content)
     for note in notes:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from grounded_bench.grading.samples import Sample
+from grounded_bench.results import StoredRun, prompts_beside_the_bank, read_sampled
 from grounded_bench.stats.intervals import ALPHA, Array
 from grounded_bench.surprisal.design import Cell, Design
 from grounded_bench.surprisal.metrics import Reading
+from grounded_bench.tasks.spec import DEFAULT_CONDITION
 
 
 class Profile(NamedTuple):
@@ -22,13 +23,15 @@ class Profile(NamedTuple):
     per_word: bool
 
 
-def has_profile(sample: Sample) -> bool:
-    return {"layout", "regions"} <= (sample.extra or {}).keys()
-
-
-def profile_of(samples: Sequence[Sample]) -> Profile:
-    """Each item counts once, with its mean over the prompts."""
-    layout = (samples[0].extra or {})["layout"]
+def profile_of(run: StoredRun) -> Profile | None:
+    """Each item counts with its mean over the prompts. None for another kind, or a compact result."""
+    if not (run.folder / "regions.csv").exists():
+        return None
+    samples, apart = read_sampled(run).samples, prompts_beside_the_bank(run)
+    if not {"layout", "regions"} <= (extra := samples[0].extra or {}).keys():
+        return None
+    layout = extra["layout"]
+    samples = [s for s in samples if s.condition == DEFAULT_CONDITION and s.prompt not in apart]
     levels = {factor: list(dict.fromkeys(s.tags[factor] for s in samples)) for factor in layout["factors"]}
     design = Design(layout["regions"], levels)
     cells, clusters = list(design.cells()), list(dict.fromkeys(sample.cluster for sample in samples))
