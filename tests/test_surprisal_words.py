@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import re
+import shlex
 import threading
 from itertools import pairwise
 from pathlib import Path
@@ -13,6 +15,7 @@ from tokenizers import AddedToken, Tokenizer, processors
 
 import tiny
 from grounded_bench import BenchError, Passage
+from grounded_bench.cli import main
 from grounded_bench_api.alignment import spans_in
 from plain import Plain
 from plain_words import SENTENCES, PlainWords, masked_words, sentencepiece_tokenizer
@@ -202,3 +205,27 @@ def test_words_csv_has_the_rows_own_columns_and_no_formulas(tiny_gpt2):
     first, second, _ = table(on(tiny_gpt2, write_task(rows)))
     assert [*first][:7] == ["data_word", "note", "z", "sentence", "prompt", "region", "word_number"]
     assert [second[key] for key in ("data_word", "note", "z", "word")] == ["cat", "'=1+1", "-1.5", "'=cat"]
+
+
+def test_the_manuals_example_runs_as_it_stands(tiny_gpt2, capsys):
+    page = (Path(__file__).parents[1] / "docs/surprisal.md").read_text(encoding="utf-8")
+    stimuli, task, commands, metrics = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:4]
+    (folder := Path("garden")).mkdir()
+    (folder / "stimuli.csv").write_text(stimuli)
+    (folder / "task.yaml").write_text(task)
+    for command in commands.replace("distilbert/distilgpt2", str(tiny_gpt2)).splitlines():
+        assert main(shlex.split(command)[1:]) == 0
+    [result] = [json.loads(file.read_text()) for file in Path("results").rglob("results.json")]
+    critical = [row for row in table(result) if row["region"] == "critical"]
+    effect = sum(float(row["surprisal"]) * (1 if row["ambiguity"] == "none" else -1) for row in critical) / 4
+    printed = capsys.readouterr().out
+    assert re.search(rf"critical\.ambiguity +2 +{effect:.3f} ", printed)
+    assert "none - comma, in bits" in printed
+    assert f"| {effect:.3f} [" in printed
+    assert main(["plot", "results", "--output_path", "garden.svg"]) == 0
+    assert all(
+        label in Path("garden.svg").read_text() for label in ("none, long", "critical", "Surprisal (bits)")
+    )
+    (folder / "task.yaml").write_text(task + metrics)
+    found = on(tiny_gpt2, folder)["metrics"]
+    assert found["spillover"]["mean"] == pytest.approx(effect + found["end.ambiguity"]["mean"], abs=2e-3)
