@@ -6,6 +6,7 @@ import json
 import re
 import shlex
 import threading
+from collections import Counter
 from itertools import pairwise
 from pathlib import Path
 
@@ -207,25 +208,41 @@ def test_words_csv_has_the_rows_own_columns_and_no_formulas(tiny_gpt2):
     assert [second[key] for key in ("data_word", "note", "z", "word")] == ["cat", "'=1+1", "-1.5", "'=cat"]
 
 
-def test_the_manuals_example_runs_as_it_stands(tiny_gpt2, capsys):
+def test_the_manuals_example_runs_as_it_stands(tiny_gpt2, tiny_bert, capsys):
     page = (Path(__file__).parents[1] / "docs/surprisal.md").read_text(encoding="utf-8")
-    stimuli, task, commands, metrics = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:4]
+    stimuli, task, study, commands, metrics = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:5]
     (folder := Path("garden")).mkdir()
     (folder / "stimuli.csv").write_text(stimuli)
     (folder / "task.yaml").write_text(task)
-    for command in commands.replace("distilbert/distilgpt2", str(tiny_gpt2)).splitlines():
+    study = study.replace("distilbert/distilgpt2", str(tiny_bert))
+    Path("study.yaml").write_text(study.replace("openai-community/gpt2", str(tiny_gpt2)))
+    for command in commands.splitlines():
         assert main(shlex.split(command)[1:]) == 0
-    [result] = [json.loads(file.read_text()) for file in Path("results").rglob("results.json")]
-    critical = [row for row in table(result) if row["region"] == "critical"]
-    effect = sum(float(row["surprisal"]) * (1 if row["ambiguity"] == "none" else -1) for row in critical) / 4
-    printed = capsys.readouterr().out
-    assert re.search(rf"critical\.ambiguity +2 +{effect:.3f} ", printed)
+    printed, latex = capsys.readouterr().out, Path("garden.tex").read_text().replace("$-$", "-")
+    results = [json.loads(file.read_text()) for file in Path("results").rglob("results.json")]
+    effects = {}
+    for result in results:
+        cells = Counter()
+        for row in table(result):
+            cells[row["region"], row["ambiguity"], row["length"]] += float(row["surprisal"]) / 2
+        short, long = (
+            cells["critical", "none", n] - cells["critical", "comma", n] for n in ("short", "long")
+        )
+        name = result["model"]
+        effects[name] = (short + long) / 2
+        assert re.search(rf"critical\.ambiguity +2 +{effects[name]:.3f} ", printed)
+        [line] = [line for line in latex.splitlines() if line.startswith(f"{name} &")]
+        means = [float(re.search(r"-?\d+\.\d+", cell)[0]) for cell in line.split("&")[1:]]
+        assert means == pytest.approx([effects[name], long - short], abs=2e-3)
+    assert sorted(effects) == ["DistilGPT-2", "GPT-2"]
     assert "none - comma, in bits" in printed
-    assert f"| {effect:.3f} [" in printed
+    assert Path("garden.pdf").read_bytes().startswith(b"%PDF")
     assert main(["plot", "results", "--output_path", "garden.svg"]) == 0
     assert all(
         label in Path("garden.svg").read_text() for label in ("none, long", "critical", "Surprisal (bits)")
     )
     (folder / "task.yaml").write_text(task + metrics)
     found = on(tiny_gpt2, folder)["metrics"]
-    assert found["spillover"]["mean"] == pytest.approx(effect + found["end.ambiguity"]["mean"], abs=2e-3)
+    assert found["spillover"]["mean"] == pytest.approx(
+        effects["GPT-2"] + found["end.ambiguity"]["mean"], abs=2e-3
+    )
