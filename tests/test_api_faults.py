@@ -1,5 +1,6 @@
 """The `api` backend against a scripted loopback server: faults, and quirks that no local server has."""
 
+import re
 import threading
 import time
 from email.utils import formatdate
@@ -170,7 +171,7 @@ def test_a_failure_that_will_not_pass_stops_the_run_at_once(api, tmp_path, fault
         api.run(lambda body: fault)
     assert len(api.seen) == 1
     with pytest.raises(BenchError, match=message):
-        api.run(after(24, fault), "implica_fresh", concurrency=4)
+        api.run(after(24, fault), "implica_fresh", {"prompts": "original"}, concurrency=4)
     assert len(api.seen) <= 1 + 24 + 4
     assert stored(tmp_path / "cache") == 24 - 2, "every reply that arrived is kept; two were probes"
 
@@ -207,11 +208,21 @@ def test_another_model_behind_the_same_name_misses_the_cache_and_is_never_mixed_
         api.run(after(6, chat_reply("No", {"No": -0.1}, model="served-2")))
 
 
+def test_a_bank_with_many_answer_words_is_scored_by_log_probabilities(api):
+    def with_every_answer(body):
+        words = dict.fromkeys(re.findall(r"\w+", text_of(body))[::-1])
+        return chat_reply("Yes", dict.fromkeys(words, -6.0) if body.get("logprobs") else None)
+
+    result, samples = api.run(with_every_answer, "implica_fresh", {"limit": 12})
+    assert len({tuple(sample["choices"]) for sample in samples}) > 8
+    assert result["method"] == "top_logprobs"
+
+
 def test_a_dry_run_counts_and_sends_nothing(api, capsys):
     flags = ["--tasks", "implica_fresh,events_fresh", "--model", "api", "--limit", "3", "--dry-run"]
     assert main([*flags, "--model_args", f"model=m,base_url={api.url}"]) == 0
     printed = capsys.readouterr().out
-    assert "implica_fresh: 48 requests, about " in printed
+    assert f"implica_fresh: {3 * (16 + 1) * 2} requests, about " in printed
     assert "events_fresh: 36 requests" in printed
     assert not api.seen
     assert not Path("results").exists()

@@ -47,12 +47,12 @@ def llama(tmp_path_factory):
         "-ctv",
         "f32",
     ]
-    with running([*command, "-fa", "off"], folder / "log") as url:
+    with running([*command, "-fa", "off", "--threads", "1"], folder / "log") as url:
         yield {"model": "any name", "base_url": url}
 
 
 def test_llama_server_gives_the_log_probabilities_of_the_hf_backend(llama, published):
-    options = {"limit": 3, "data_dir": published("implica")}
+    options = {"limit": 3, "prompts": "original,form,bare,child", "data_dir": published("implica")}
     (result, samples), (_, local) = (
         run("implica", "api", model_args=llama, **options),
         run("implica", **options),
@@ -68,7 +68,7 @@ def test_llama_server_gives_the_log_probabilities_of_the_hf_backend(llama, publi
         "top_logprobs",
         "smol.gguf",
     )
-    assert (result["usage"]["requests"], result["usage"]["completion_tokens"]) == (48, 48)
+    assert (result["usage"]["requests"], result["usage"]["completion_tokens"]) == (24, 24)
 
 
 def test_llama_server_ignores_echo_so_pairs_become_a_question_in_both_orders(llama, published):
@@ -120,10 +120,12 @@ def test_a_fifth_of_requests_failing_and_a_kill_change_nothing(llama, serve, tmp
 
     script = Script(steady)
     args = f"model=smol,base_url={serve(script.handler)}/v1,timeout=2,concurrency=4"
-    clean, expected = run("implica_fresh", "api", model_args=args, limit=6, no_cache=True)
+    options = {"model_args": args, "limit": 12, "prompts": "original,form"}
+    clean, expected = run("implica_fresh", "api", no_cache=True, **options)
 
     script.answer = lambda body: chance.choice(faults) if chance.random() < 0.2 else steady(body)
-    flags = ["--tasks", "implica_fresh", "--model", "api", "--model_args", args, "--limit", "6"]
+    flags = ["--tasks", "implica_fresh", "--model", "api", "--model_args", args, "--limit", "12"]
+    flags += ["--prompts", options["prompts"]]
     with subprocess.Popen(
         [*COMMAND, *flags], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
     ) as process:
@@ -132,7 +134,7 @@ def test_a_fifth_of_requests_failing_and_a_kill_change_nothing(llama, serve, tmp
         process.kill()
     kept = stored(tmp_path / "cache")
     script.seen.clear()
-    result, samples = run("implica_fresh", "api", model_args=args, limit=6)
+    result, samples = run("implica_fresh", "api", **options)
 
     assert (samples, result["metrics"], result["usage"]) == (expected, clean["metrics"], clean["usage"])
     sent_again = {text_of(body) for body in script.seen} & {sample["input"] for sample in samples}

@@ -85,7 +85,16 @@ def test_a_hub_model_is_keyed_by_the_commit_that_its_revision_names(
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_run_resumes_with_only_the_rest(tmp_path, tiny_gpt2, computed, stop):
     args, cache = f"pretrained={tiny_gpt2}", tmp_path / "cache"
-    flags = ["--tasks", "implica_fresh", "--model_args", args, "--batch_size", "2"]
+    flags = [
+        "--tasks",
+        "implica_fresh",
+        "--model_args",
+        args,
+        "--batch_size",
+        "2",
+        "--prompts",
+        "original,form",
+    ]
     with subprocess.Popen(
         [*COMMAND, *flags], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
@@ -100,10 +109,11 @@ def test_a_stopped_run_resumes_with_only_the_rest(tmp_path, tiny_gpt2, computed,
         assert "Traceback" not in errors
     assert not list(Path("results").rglob("*.json*"))
 
-    resumed, samples = run("implica_fresh", model_args=args)
+    options = {"model_args": args, "prompts": "original,form"}
+    resumed, samples = run("implica_fresh", **options)
     assert 20 <= kept < len(samples)
     assert len(computed) == len(samples) - kept
-    assert resumed["by_prompt"] == run("implica_fresh", model_args=args, no_cache=True)[0]["by_prompt"]
+    assert resumed["by_prompt"] == run("implica_fresh", no_cache=True, **options)[0]["by_prompt"]
 
 
 def test_no_cache_neither_reads_nor_writes(tmp_path, make_task, scripted):

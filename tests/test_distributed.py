@@ -68,7 +68,7 @@ def test_one_process_two_three_and_two_nodes_agree(tmp_path, tiny_llava):
         "--model_args",
         f"pretrained={tiny_llava}",
     ]
-    flags += ["--limit", "40"]
+    flags += ["--limit", "24", "--prompts_per_item", "4"]
     finish(start([sys.executable], flags, tmp_path / "one"))
     expected = results(tmp_path / "one")
 
@@ -89,6 +89,8 @@ def test_one_process_two_three_and_two_nodes_agree(tmp_path, tiny_llava):
 
 def test_a_worker_that_dies_fails_the_run_and_the_rerun_resumes(tmp_path, tiny_gpt2):
     flags = ["--tasks", "implica_fresh", "--model_args", f"pretrained={tiny_gpt2}", "--batch_size", "4"]
+    flags += ["--prompts_per_item", "3"]
+    total = 213 * (3 + 1) * 2
     home = tmp_path / "first"
     first, second = nodes(flags, home, tmp_path / "second")
     while not stored(home / "cache") and first.poll() is None:
@@ -99,11 +101,11 @@ def test_a_worker_that_dies_fails_the_run_and_the_rerun_resumes(tmp_path, tiny_g
     assert first.returncode != 0 != second.returncode
     assert "Lost contact with another process" in output
     kept = stored(home / "cache")
-    assert 0 < kept < 3408
+    assert 0 < kept < total
     assert not results(home)
 
     output, _ = finish(*nodes(flags, home, tmp_path / "second"))
-    assert f"| {kept}/3408 requests" in output
+    assert f"| {kept}/{total} requests" in output
     finish(start([sys.executable], flags, tmp_path / "one"))
     assert_same(results(home), results(tmp_path / "one"))
 

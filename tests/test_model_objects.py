@@ -154,6 +154,7 @@ def test_mixed_precision_of_training_stays_out_of_the_scores(opened, scored, tin
 
     model, tokenizer = opened()
     torch.set_float32_matmul_precision("medium")
+    AcceleratorState._reset_state(reset_partial_state=True)
     try:
         model = Accelerator(cpu=True, mixed_precision="bf16").prepare(model)
         with torch.autocast("cpu"):

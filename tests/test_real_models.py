@@ -94,10 +94,12 @@ def test_a_context_that_fuses_with_its_answer_or_ends_in_a_space():
 
 
 def test_bert_reproduces_the_published_memory_colors_counts(published):
-    result, _ = run("memory_colors", model_args={"pretrained": BERT}, data_dir=published("memory_colors"))
+    options = {"prompts": "published", "data_dir": published("memory_colors")}
+    result, _ = run("memory_colors", model_args={"pretrained": BERT}, **options)
     counts = [round(share * 109) for share in result["by_prompt"].values()]
     assert counts == [39, 35, 43, 15, 17, 19, 41, 40, 34, 20, 19, 18, 17]
     assert [result[key] for key in ("mean", "sd", "floor")] == pytest.approx([0.252, 0.102, 0.229], abs=5e-4)
+    assert result["metrics"]["calibrated"]["mean"] == pytest.approx(0.295, abs=5e-4)
 
 
 @pytest.mark.parametrize(("name", "count"), [(GPT2, 25), (BERT, 29)])
@@ -111,7 +113,7 @@ def test_events_rev_counts(published, name, count):
 def test_default_model_runs_implica_and_records_its_provenance(published):
     result, samples = run("implica", limit=3, data_dir=published("implica"))
     provenance = result["provenance"]
-    assert (result["model"], result["n_items"], len(samples)) == (SMOL, 3, 3 * 8 * 2)
+    assert (result["model"], result["n_items"], len(samples)) == (SMOL, 3, 3 * (8 + 1) * 2)
     assert len(provenance["model"]["revision"]) == 40
     assert provenance["model"]["dtype"] == "float32"
     assert provenance["scoring"]["path"] == "prefix_tree"

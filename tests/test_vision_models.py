@@ -159,11 +159,11 @@ def test_a_placeholder_in_the_text_and_a_text_model_are_refused(tiny_llava, tiny
 def test_smolvlm_on_real_vsr_items(published):
     folder = published("vsr")
     options = {"model_args": "do_image_splitting=False", "data_dir": folder, "allow_missing_images": True}
-    result, samples = run("vsr", "llava", limit=2, **options)
+    result, samples = run("vsr", "llava", limit=2, prompts="statement,instruction,form", **options)
     processor = transformers.AutoProcessor.from_pretrained(SMOLVLM)
     model = transformers.AutoModelForImageTextToText.from_pretrained(SMOLVLM, dtype=torch.float32)
     plain = PlainVision(processor, model)
-    for sample in (samples[0], samples[15], samples[19]):
+    for sample in (samples[0], samples[5], samples[-1]):
         image = (
             Image.open(folder / "vsr/images" / sample["pictures"][0]).convert("RGB")
             if "pictures" in sample

@@ -35,8 +35,8 @@ SPECIAL_TOKEN = re.compile(
     r"<[|\uff5c]\S+?[|\uff5c]>|</?s>|<(?:image|bos|eos|\w+_of_\w+)>|\[/?(?:INST|MASK)\]"
 )
 """A server does not say which its model has, so these are the forms that common models use."""
-COVERAGE_PROBES = 8
-"""A task with more sets of answers than this is not probed, and so is read from replies."""
+COVERAGE_PROBES = 32
+"""A task with more sets of answers is read from replies, unprobed. A bank of prompts has about 16."""
 
 
 class ApiBackend(Backend):
