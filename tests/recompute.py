@@ -277,7 +277,10 @@ def interval(table, scale, twice=None):
         max(t_prompts**2 * from_prompts, (t_prompts - t_k) ** 2 / 2 * residual),
     )
     if scale not in BOUNDS:
-        span = max(abs(cell[4]) for cell in table) if scale == "real" else 1
+        values = [cell[4] for cell in table]
+        span = max(map(abs, values)) if scale == "real" else 1
+        if scale == "real" and len({cell[0] for cell in table}) >= 5 and max(values) - min(values) > 1e-9:
+            span = min(span, max(values) - min(values))
         half, limit = (
             max(math.sqrt(items + prompts), -math.log(0.05) * span / n),
             math.inf if scale == "real" else 1,

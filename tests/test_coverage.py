@@ -148,3 +148,13 @@ def test_interval_of_a_paired_difference(n, k, gain):
         return table_of(first).minus(table_of(second)).estimate().ci95
 
     assert 0.93 <= coverage(gain, interval) <= 0.99
+
+
+@pytest.mark.parametrize("items", [4, 8, 24])
+def test_the_interval_of_a_mean_far_from_zero(items):
+    chance = np.random.default_rng(items)
+    tables = 70 + chance.normal(0, 4, (500, items, 1))
+    ends = np.array([table_of(table, scale="real").estimate().ci95 for table in tables])
+    assert np.mean((ends[:, 0] <= 70) & (ends[:, 1] >= 70)) >= 0.93
+    if items >= 8:
+        assert np.median(ends[:, 1] - ends[:, 0]) < 2 * 2 * 1.96 * 4 / items**0.5

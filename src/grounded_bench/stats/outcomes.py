@@ -15,6 +15,8 @@ from grounded_bench.stats.intervals import Array, Interval, Means
 Scale = Literal["share", "area", "correlation", "difference", "real"]
 """What the mean is. The cells of an `area` or a `correlation` are pseudo-values, which hold only together."""
 BOUNDS: dict[Scale, Interval] = {"share": (0, 1), "area": (0, 1), "correlation": (-1, 1)}
+FEWEST_FOR_RANGE = 5
+"""The range of fewer items than this says little about where the next could lie."""
 
 
 class Estimate(BaseModel):
@@ -65,7 +67,11 @@ class Outcomes:
     @property
     def span(self) -> float:
         """How far one item that was not drawn could plausibly lie from the rest."""
-        return float(np.nanmax(np.abs(self.values))) if self.scale == "real" else 1
+        if self.scale != "real":
+            return 1
+        low, high = float(np.nanmin(self.values)), float(np.nanmax(self.values))
+        size = max(abs(low), abs(high))
+        return min(size, high - low) if len(self.values) >= FEWEST_FOR_RANGE and high - low > 1e-9 else size
 
     @property
     def separable(self) -> bool:
