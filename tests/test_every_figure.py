@@ -260,7 +260,7 @@ def check_printed(printed, result, expected, lines):
         for other, gain in gains.items():
             label = result["gains"][name][other]["description"].capitalize()
             wanted.append((label, [gain["control_mean"], gain["mean"], *gain["ci95"]]))
-    if expected["prompt_agreement"] is not None:
+    if expected["prompt_agreement"] is not None and result["prompts_per_item"] >= result["n_prompts"]:
         wanted.append((f"All {result['variant']}s agree", [round(100 * expected["prompt_agreement"])]))
     if mass := expected["answer_mass"]:
         wanted.append(("Probability on", [round(100 * end(mass.values()), 1) for end in (min, max)]))

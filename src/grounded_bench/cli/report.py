@@ -181,9 +181,9 @@ def _notes(result: Result) -> Iterator[str]:
             )
     if precision := result.precision:
         yield _precision(precision, result.variant)
-    if result.prompt_agreement is not None:
-        met = ", among those that each meets" * (result.prompts_per_item < result.n_prompts)
-        yield f"All {result.variant}s agree on {result.prompt_agreement:.0%} of the items{met}."
+    # Among the many prompts of a bank, one nearly always dissents.
+    if result.prompt_agreement is not None and result.prompts_per_item >= result.n_prompts:
+        yield f"All {result.variant}s agree on {result.prompt_agreement:.0%} of the items."
     if mass := result.answer_mass:
         yield f"Probability on the offered answers: {min(mass.values()):.1%} to {max(mass.values()):.1%}."
     if result.invalid_rate == 0:
