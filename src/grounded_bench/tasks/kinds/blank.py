@@ -4,7 +4,7 @@ import re
 
 from grounded_bench.errors import BenchError
 from grounded_bench.requests import BLANK, SEPARATOR
-from grounded_bench.tasks.kind import Values
+from grounded_bench.tasks.kind import Question, Values
 from grounded_bench.tasks.lists import TextList, texts_of
 from grounded_bench.tasks.templates import render
 from grounded_bench.utils.text import padded_like, stripped
@@ -25,3 +25,7 @@ def with_blank(choices: TextList, template: str, item: Values) -> str:
         if others:
             raise BenchError("the blank touches a word, and only some choices have a space on that side.")
     return text
+
+
+def answered_cloze(question: Question) -> str:
+    return question.requests[0].text.replace(BLANK, str(question.gold))

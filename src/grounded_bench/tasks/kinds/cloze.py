@@ -6,7 +6,7 @@ from typing import Any
 
 from grounded_bench.requests import BLANK, Choice, Cloze, without_separators
 from grounded_bench.tasks.kind import Kind, Question, Variant, View
-from grounded_bench.tasks.kinds.blank import with_blank
+from grounded_bench.tasks.kinds.blank import answered_cloze, with_blank
 from grounded_bench.tasks.kinds.choice import answered_choice
 from grounded_bench.tasks.kinds.gold import OptionsKind, OptionsSpec
 from grounded_bench.tasks.kinds.open_cloze import OpenClozeKind
@@ -48,7 +48,7 @@ class ClozeKind(OptionsKind[ClozeSpec]):
         return [Question((Cloze(text, options, view.picture()),), options, gold)]
 
     def solved(self, question: Question) -> str:
-        return question.requests[0].text.replace(BLANK, str(question.gold))
+        return answered_cloze(question)
 
     def baseline(self, spec: ClozeSpec, question: Question) -> Cloze:
         return Cloze(with_blank([], spec.pmi_context, {}), question.options)

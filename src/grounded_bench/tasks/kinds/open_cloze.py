@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from pydantic import Field
 
 from grounded_bench.errors import BenchError
-from grounded_bench.requests import BLANK, OpenCloze, Ranking, Response
+from grounded_bench.requests import OpenCloze, Ranking, Response
 from grounded_bench.tasks.kind import Grade, Question, Variant, View
-from grounded_bench.tasks.kinds.blank import with_blank
+from grounded_bench.tasks.kinds.blank import answered_cloze, with_blank
 from grounded_bench.tasks.kinds.gold import GoldKind, GoldSpec
 from grounded_bench.tasks.spec import Fault, MetricSpec, for_question
 from grounded_bench.tasks.templates import render_filled
@@ -75,7 +75,7 @@ class OpenClozeKind(GoldKind[OpenClozeSpec]):
         )
 
     def solved(self, question: Question) -> str:
-        return question.requests[0].text.replace(BLANK, str(question.gold))
+        return answered_cloze(question)
 
     def faults(self, spec: OpenClozeSpec) -> Iterator[Fault]:
         yield from super().faults(spec)
