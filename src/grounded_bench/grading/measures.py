@@ -36,6 +36,7 @@ class Measure:
         """`prompts` are those that count unless the metric's `where` names others. None stands for all."""
         self.name, self.spec, self._task = name, spec, task
         self._labels = {item.id: item.label for item in items} if task.spec.prompts_per_item else {}
+        self._dyads = {item.id: item.dyad for item in items if item.dyad}
         self.is_automatic = name == CALIBRATED and name not in task.metrics
         with blamed_on(self.origin):
             self.metric = registry.metric(self.spec.use)
@@ -79,6 +80,9 @@ class Measure:
                 return None
             if not isinstance(found, Outcomes):
                 raise BenchError("it must return `Grid.outcomes(...)` or None.")
+            if self._dyads:
+                objects = [name for row in found.items for name in self._dyad_of(row)]
+                found = replace(found, dyads=codes(objects).reshape(-1, 2))
         if not found.is_complete:  # Its columns are in the order in which items happened to meet them.
             order = {name: place for place, name in enumerate(self._task.variants)}
             found = found.under(sorted(found.prompts, key=order.__getitem__))
@@ -89,6 +93,12 @@ class Measure:
         return (
             without_fixed_floor(found) if self.where.keys() - {"prompt", "condition", "question"} else found
         )
+
+    def _dyad_of(self, row: str) -> tuple[str, ...]:
+        """A row that joins several items, as `1 + 2`, counts with the objects of the first."""
+        if dyad := self._dyads.get(row) or self._dyads.get(row.partition(" + ")[0]):
+            return dyad
+        raise BenchError(f"its row {row!r} is no item's id, so the objects of its `dyad` are unknown.")
 
     def _tags_in(self, options: Sequence[str]) -> set[str]:
         given = [self.options.get(option) or [] for option in options]

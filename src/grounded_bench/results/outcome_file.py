@@ -27,6 +27,8 @@ class _Table(BaseModel):
     """None where each item is its own."""
     classes: list[int] | None = None
     blocks: list[int] | None = None
+    dyads: list[int] | None = None
+    """The two objects of the first row, then those of the second, and so on."""
     values: dict[str, _Column] = Field(min_length=1)
     """By prompt. A column of noughts and ones is a string of those digits, with a dot for an empty cell.
     Any other is a list, or with empty cells a mapping from each filled row to its value."""
@@ -51,6 +53,7 @@ class OutcomeFile(BaseModel):
                 clusters=None if (clusters := outcomes.clusters.tolist()) == in_order else clusters,
                 classes=outcomes.classes.tolist() if outcomes.classes.any() else None,
                 blocks=None if outcomes.blocks is None else outcomes.blocks.tolist(),
+                dyads=None if outcomes.dyads is None else outcomes.dyads.ravel().tolist(),
                 values=dict(zip(outcomes.prompts, map(_written, outcomes.values.T), strict=True)),
             )
             tables.setdefault(table.model_dump_json(), table).figures.append(key)
@@ -87,8 +90,17 @@ class OutcomeFile(BaseModel):
                 == len(classes)
             ):
                 raise ValueError("a table's columns differ in length")
+            dyads = _codes(table.dyads).reshape(count, 2) if table.dyads else None
             found = Outcomes(
-                items, list(table.values), values, clusters, classes, table.scale, table.floor, blocks
+                items,
+                list(table.values),
+                values,
+                clusters,
+                classes,
+                table.scale,
+                table.floor,
+                blocks,
+                dyads=dyads,
             )
             figures |= dict.fromkeys(table.figures, found)
         return figures

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
+from grounded_bench.stats.dyads import ObjectJackknife
 from grounded_bench.stats.intervals import Array, Means, Sizes
 
 Codes = NDArray[np.intp]
@@ -32,8 +33,18 @@ class TwoWayAnova:
     between two tables is a squared distance.
     """
 
-    def __init__(self, tables: Array, clusters: Codes, classes: Codes, blocks: Codes | None = None) -> None:
-        """Prompt effects are fitted within each class, and within each of the `blocks` if they are given."""
+    def __init__(
+        self,
+        tables: Array,
+        clusters: Codes,
+        classes: Codes,
+        blocks: Codes | None = None,
+        dyads: Codes | None = None,
+    ) -> None:
+        """Prompt effects are fitted within each class, and within each of the `blocks` if they are given.
+
+        With `dyads`, it is the objects that were drawn, and the items are pairs of them.
+        """
         self._filled = filled = ~np.isnan(tables[0])
         self._weights = weights = class_weights(classes)
         # A figure that lies within one cluster is a figure for that cluster, and its items are the draws.
@@ -62,16 +73,20 @@ class TwoWayAnova:
         prompt_weights = float((cell_weights.sum(axis=0) ** 2).sum())
         scale = prompt_weights / squared if (squared := float((information**2).sum())) > 1e-20 else 0
         self._residual_in_prompts = scale * (1 - n / cells)
-        self._vectors = (
-            *(
-                self._by_cluster(self._centred(each) * weights) * (n / freedom) ** 0.5
-                for each in (rows, rows - luck)
-            ),
+        deviations = [self._centred(rows), self._centred(rows - luck)]
+        self._vectors = [
             np.einsum("mik,ik->mk", within, cell_weights) * scale**0.5,
             residuals.reshape(len(tables), -1) * (cells / max(self._residual_freedom, 1)) ** 0.5,
-        )
+            *(self._by_cluster(each * weights) * (n / freedom) ** 0.5 for each in deviations),
+        ]
         effective_clusters = 1 / (self._by_cluster(weights[None]) ** 2).sum()
         self._sizes = Sizes(effective_clusters, 1 / prompt_weights, int(filled.sum()), freedom)
+        if dyads is not None and (objects := ObjectJackknife(dyads, weights, self._strata)).count > 1:
+            self._vectors += map(objects.shifts, deviations)
+            self._sizes = self._sizes._replace(
+                clusters=min(effective_clusters, objects.effective_objects),
+                cluster_freedom=min(freedom, objects.freedom),
+            )
 
     def each(self) -> Means:
         return self._combined(self.means, *(np.einsum("ij,ij->i", each, each) for each in self._vectors))
@@ -132,12 +147,17 @@ class TwoWayAnova:
         order = np.argsort(self._clusters, kind="stable")
         return np.add.reduceat(values[:, order], np.searchsorted(self._clusters[order], np.arange(n)), axis=1)
 
-    def _combined(self, means: Array, raw: Array, adjusted: Array, prompts: Array, residual: Array) -> Means:
+    def _combined(self, means: Array, prompts: Array, residual: Array, *items: Array) -> Means:
         """The item and prompt terms each contain the residual, and neither can truly be below it.
 
         Raw row means also hold the effects of the prompts that each item met, and adjusted ones the error
         of fitting those. Both overstate the item term, so the smaller counts. A whole table has one.
+
+        Leaving out objects counts what is a pair's own twice, once with each object, so it is taken off
+        once (after Aronow, Samii & Assenova 2015).
         """
+        by_clusters, by_objects = np.array(items[:2]), np.array(items[2:])
+        raw, adjusted = np.maximum(by_objects - by_clusters, by_clusters) if len(by_objects) else by_clusters
         from_prompts = np.maximum(prompts - residual * self._residual_in_prompts, 0)
         return Means(
             means, np.maximum(np.minimum(raw, adjusted), residual), from_prompts, residual, self._sizes

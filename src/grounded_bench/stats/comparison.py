@@ -109,7 +109,8 @@ class PairedDifferences:
 
     def _analysed(self, models: Sequence[Outcomes], first: Codes, second: Codes) -> tuple[Means, Array]:
         tables = np.stack([model.values for model in models])
-        means = TwoWayAnova(tables, models[0].clusters, models[0].classes).differences(first, second)
+        analysis = TwoWayAnova(tables, models[0].clusters, models[0].classes, dyads=models[0].dyads)
+        means = analysis.differences(first, second)
         if self._is_bounded:
             return means, np.ones(len(first))
         # Without bounds, a pair's span is its own largest difference, so that no third model moves it.

@@ -32,7 +32,7 @@ class Sizes(NamedTuple):
     clusters: float
     prompts: float
     cells: int
-    cluster_freedom: int
+    cluster_freedom: float
 
 
 class Means(NamedTuple):

@@ -63,6 +63,8 @@ class Outcomes:
     """In a sparse table, the groups of items that the design gave to every prompt in the same shares."""
     of_pseudo_values: bool = False
     """Whether the cells are differences between pseudo-values, which their scale no longer shows."""
+    dyads: Codes | None = None
+    """Where items are pairs of objects, a row for each with the codes of its two."""
 
     @property
     def span(self) -> float:
@@ -92,7 +94,7 @@ class Outcomes:
         return int((~np.isnan(self.values)).sum(axis=1).max())
 
     def analysis(self) -> TwoWayAnova:
-        return TwoWayAnova(self.values[None], self.clusters, self.classes)
+        return TwoWayAnova(self.values[None], self.clusters, self.classes, dyads=self.dyads)
 
     def estimate(self) -> Estimate:
         analysis = self.analysis()
@@ -189,6 +191,7 @@ class Outcomes:
             clusters=codes(self.clusters[rows].tolist()),
             classes=codes(self.classes[rows].tolist()),
             blocks=None if self.blocks is None else codes(self.blocks[rows].tolist()),
+            dyads=None if self.dyads is None else codes(self.dyads[rows].ravel().tolist()).reshape(-1, 2),
         )
 
 

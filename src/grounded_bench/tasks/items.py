@@ -36,6 +36,8 @@ class Item:
     covered: tuple[tuple[str, Any], ...] = ()
     """The cells that fields of the same name have replaced in `values`."""
     whole: WholeRow = field(default=WholeRow(), compare=False, repr=False)
+    dyad: tuple[str, ...] = ()
+    """The two objects that it is about, in one spelling and order."""
 
 
 def read_items(task: Task, files: Sequence[Path | Split]) -> list[Item]:
@@ -153,7 +155,7 @@ def _item(task: Task, row: Row, number: int) -> Item:
     values = guarded(row.values)
     covered = tuple((name, values[name]) for name in spec.fields if name in values)
     _add_fields(spec.fields, values)
-    for column in filter(None, [spec.id, spec.cluster, spec.classes]):
+    for column in filter(None, [spec.id, spec.cluster, *spec.dyad, spec.classes]):
         if values[column] == "":
             raise BenchError(f"{column!r} is empty.")
     for column in spec.slices:
@@ -166,15 +168,17 @@ def _item(task: Task, row: Row, number: int) -> Item:
     names = [render(image, values) for image in spec.image]
     # Items that show the same pictures in another order are not independent.
     pictures = " ".join(sorted(names) if task.kind.pictures is None else names)
+    dyad = tuple(sorted(label_key(str(values[column])) for column in spec.dyad))
     return Item(
         id=item_id,
         values=values,
         origin=row.origin,
-        cluster=str(values[spec.cluster]) if spec.cluster else pictures or item_id,
+        cluster=str(values[spec.cluster]) if spec.cluster else " & ".join(dyad) or pictures or item_id,
         tags={column: str(values[column]) for column in spec.tag_columns},
         label=(str(values[spec.classes]),) if spec.classes else golds,
         covered=covered,
         whole=row.whole,
+        dyad=dyad,
     )
 
 

@@ -90,6 +90,8 @@ class TaskSpec(Schema):
     fields: dict[str, str] = Field(default_factory=dict)
     id: str | None = None
     cluster: str | None = None
+    dyad: Texts = Field(default_factory=list)
+    """The two columns that name the objects of a pair, where the same objects come in many pairs."""
     classes: str | None = None
     slices: Texts = Field(default_factory=list)
     tags: Texts = Field(default_factory=list)
@@ -119,7 +121,7 @@ class TaskSpec(Schema):
 
     def named_columns(self) -> Iterator[tuple[Keys, str]]:
         """Each column that a key names without a template, and the keys that lead to it."""
-        for key in ("id", "cluster", "classes", "slices", "tags"):
+        for key in ("id", "cluster", "dyad", "classes", "slices", "tags"):
             yield from (((key,), column) for column in texts_in(getattr(self, key) or []))
 
     def item_templates(self) -> Iterator[tuple[Keys, str]]:

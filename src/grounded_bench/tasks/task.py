@@ -99,6 +99,10 @@ class Task:
             yield (unwanted,), f"{task} has no use for `{unwanted}`."
         if not (spec.data or spec.loader):
             yield ("name",), "a task needs `data`."
+        if spec.dyad and not len(spec.dyad) == len({*spec.dyad}) == 2:
+            yield ("dyad",), "`dyad` takes two different columns, as in [first, second]."
+        if spec.dyad and spec.cluster:
+            yield ("dyad",), "with `dyad`, each pair of objects is a cluster, so leave out `cluster`."
         if spec.parameters and not spec.loader:
             yield ("parameters",), "`parameters` are for a `loader`."
         if kind.pictures is not None and len(spec.image) not in kind.pictures:
