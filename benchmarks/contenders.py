@@ -1,10 +1,8 @@
 """grounded-bench and its peers on the same texts. Each clock starts with the weights loaded and warmed."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
-from unittest.mock import patch
 
 from grounded_bench import Plan, RunConfig, Sampling, registry
 from grounded_bench.backend import BackendSettings
@@ -32,6 +30,18 @@ class Work:
     device: str = "cpu"
     dtype: str = "float32"
     options: Mapping[str, Any] = field(default_factory=dict)
+    same_kernels: bool = False
+    """Whether a peer's linear layers run on our matrix kernels."""
+
+    def scaled(self, factor: float) -> "Work":
+        return replace(self, limit=self.limit and max(round(self.limit * factor), 1))
+
+    def equip(self, model: Any) -> None:
+        """Every peer gives its torch module to this once it is loaded."""
+        from grounded_bench_local.cpu import use_matrix_kernels
+
+        if self.same_kernels and self.dtype == "float32":
+            use_matrix_kernels(model)
 
     def requests(self) -> list[Request]:
         config = RunConfig(
@@ -49,6 +59,10 @@ class Work:
         return registry.backend(self.backend)(BackendSettings(arguments, self.device, batch_size))
 
 
+Peer = Callable[[Work, Cases, int], Timing]
+"""Loads the model, and times it on our texts at a batch size."""
+
+
 def answered(backend: Any, requests: Sequence[Request]) -> Cases:
     found = {request: response for batch in backend.respond(requests) for request, response in batch.items()}
     return [(request.picture.origin if request.picture else None, found[request]) for request in requests]
@@ -58,10 +72,9 @@ def scores_of(cases: Cases) -> list[float]:
     return [score for _, response in cases for score in response.scores or ()]
 
 
-def ours(work: Work, fast_kernels: bool = True, batch_size: int | None = None) -> Timing:
+def ours(work: Work, batch_size: int | None = None) -> Timing:
     requests, backend = work.requests(), work.loaded(batch_size)
-    with nullcontext() if fast_kernels else patch("grounded_bench_local.loading.use_fast_kernels"):
-        assert backend.engine.scorer  # Loads the weights.
+    assert backend.engine.scorer  # Loads the weights.
     if not requests[0].picture:  # A picture would stay encoded, and so be left out of the time.
         answered(backend, requests[:1])
     return timed(lambda: answered(backend, requests))
@@ -81,6 +94,7 @@ def lm_eval(work: Work, cases: Cases, batch_size: int) -> Timing:
             batch_size=batch_size,
             softmax_dtype="float32",
         )
+    work.equip(model.model)
 
     def score(texts: Sequence[tuple[str, str]]) -> list[float]:
         instances = [Instance("loglikelihood", {}, pair, index) for index, pair in enumerate(texts)]
@@ -104,6 +118,7 @@ def minicons(work: Work, cases: Cases, batch_size: int) -> Timing:
 
     masked, sentences = cases[0][1].method.startswith("pll"), [response.choices[0] for _, response in cases]
     model = (scorer.MaskedLMScorer if masked else scorer.IncrementalLMScorer)(work.pretrained, work.device)
+    work.equip(model.model)
     model.tokenizer.batch_encode_plus = model.tokenizer  # Its name in transformers 4, which minicons calls.
     options = {"PLL_metric": "within_word_l2r"} if masked else {"bos_token": True}
 
@@ -129,6 +144,7 @@ def plain_loop(work: Work, cases: Cases, batch_size: int) -> Timing:
     model: Any = transformers.AutoModelForImageTextToText.from_pretrained(
         work.pretrained, dtype=work.dtype, device_map=work.device
     )
+    work.equip(model)
 
     @torch.inference_mode()
     def score() -> Iterator[float]:
@@ -141,10 +157,3 @@ def plain_loop(work: Work, cases: Cases, batch_size: int) -> Timing:
                 yield logits[0, -1].float().log_softmax(-1)[token].item()
 
     return timed(lambda: list(score()))
-
-
-PEERS: dict[str, Callable[[Work, Cases, int], Timing]] = {
-    "lm-eval": lm_eval,
-    "minicons": minicons,
-    "plain loop": plain_loop,
-}

@@ -15,9 +15,9 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from contenders import PEERS, Work, answered, ours, scores_of
+from contenders import Work, answered, lm_eval, ours, plain_loop, scores_of
 from measuring import apart
-from speed import HEADER, Race, raced
+from races import HEADER, Race
 
 ROOT = Path(__file__).parent.parent
 OFFLINE_TESTS = ("architectures", "batching", "generation", "tuning", "vision_models")
@@ -60,9 +60,9 @@ def build(work: Work, small: bool) -> None:
 
 def rounding(work: Work) -> str:
     """Both scorers in bfloat16, against one text at a time in float32."""
-    exact = scores_of(apart(ours, replace(work, dtype="float32"), True, 1).found)
+    exact = scores_of(apart(ours, replace(work, dtype="float32"), 1).found)
     cases = apart(ours, work).found
-    plain = apart(PEERS["lm-eval" if work.backend == "hf" else "plain loop"], work, cases, 1).found
+    plain = apart(lm_eval if work.backend == "hf" else plain_loop, work, cases, 1).found
     errors = (
         [abs(a - b) for a, b in zip(scores, exact, strict=True)] for scores in (scores_of(cases), plain)
     )
@@ -99,8 +99,8 @@ def main() -> None:
         for work in (text, pictures):
             apart(build, work, small)
         print("A rehearsal on small models: its figures mean nothing.\n\n" * small + HEADER)
-        print(raced("ImpliCA, Mistral-7B", Race(text, {"lm-eval": (16, 64, 256)}, "3x")), flush=True)
-        print(raced("VSR, LLaVA-1.5-7B", Race(pictures, {"plain loop": (1,)}, "6x")), flush=True)
+        print(Race(text, {lm_eval: (16, 64, 256)})("ImpliCA, Mistral-7B"), flush=True)
+        print(Race(pictures, {plain_loop: (1,)})("VSR, LLaVA-1.5-7B"), flush=True)
         for work in (text, pictures):
             print(
                 f"bfloat16 error on {work.task}:",

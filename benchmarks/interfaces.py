@@ -8,12 +8,15 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from contenders import Work, answered
 from grounded_bench import registry
 from grounded_bench.backend import BackendSettings
-from measuring import COMMAND, Timing, timed, timed_command
+from measuring import COMMAND, Timing, apart, timed, timed_command
+from races import Outcome, Rows
+from rows_scoring import GPT2
 
 LATENCY = 0.1
 
@@ -82,3 +85,24 @@ def lm_eval_by_api(work: Work, url: str, concurrency: int) -> Timing:
         Instance("generate_until", {}, (chat, {"max_gen_toks": 32}), n) for n, chat in enumerate(chats)
     ]
     return timed(lambda: model.generate_until(instances))
+
+
+def _cached(title: str, scale: float) -> str:
+    own, peer, gap = cached_rerun("memory_colors", GPT2)
+    count = len(Work("memory_colors", GPT2, prompts=13).requests())
+    return Outcome(own, "lm-eval --use_cache", peer, peer, f"{gap:.0e}").line(title, count)
+
+
+def _by_api(concurrency: int, title: str, scale: float) -> str:
+    work = Work("implica_fresh", "", 6 * concurrency, prompts=8).scaled(scale)
+    with slow_server() as url:
+        own, peer = (apart(contender, work, url, concurrency) for contender in (ours_by_api, lm_eval_by_api))
+    share = len(own.found) * LATENCY / concurrency / own.seconds
+    same = "same replies" if own.found == peer.found else "OTHER REPLIES"
+    return Outcome(own, "lm-eval", peer, peer, same).line(f"{title} ({share:.0%} of the limit)")
+
+
+ROWS: Rows = {
+    "cached rerun of Memory Colors, whole command": _cached,
+    **{f"API, concurrency {concurrency}": partial(_by_api, concurrency) for concurrency in (8, 32)},
+}

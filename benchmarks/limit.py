@@ -1,9 +1,14 @@
 """How close a causal model's scoring comes to the machine's rate of matrix multiplication."""
 
+import platform
+import re
 from collections.abc import Callable
+from pathlib import Path
 
 from contenders import Work, answered
-from measuring import timed
+from measuring import apart, timed
+from races import Rows
+from rows_scoring import SMOL
 
 SIZE = 2048
 
@@ -13,10 +18,35 @@ def _rate(multiply: Callable[[], object]) -> float:
     return 2 * SIZE**3 / min(timed(multiply).seconds for _ in range(10))
 
 
-def distance_to_limit(work: Work) -> list[str]:
+def matrix_rates() -> dict[str, float]:
     import torch
 
-    from grounded_bench_local.cpu import use_fast_kernels
+    from grounded_bench_local.cpu import use_matrix_kernels
+
+    first, second = torch.randn(2, SIZE, SIZE)
+    use_matrix_kernels(layer := torch.nn.Linear(SIZE, SIZE, False))
+    with torch.inference_mode():
+        return {
+            "torch.matmul": _rate(lambda: first @ second),
+            "our linear layer": _rate(lambda: layer(first)),
+        }
+
+
+def machine() -> str:
+    import torch
+
+    listing = Path("/proc/cpuinfo")
+    named = listing.exists() and re.search(r"model name\s*: (.*)", listing.read_text())
+    rates = ", ".join(f"{name} {rate / 1e9:.0f} GFLOP/s" for name, rate in matrix_rates().items())
+    return (
+        f"{named[1] if named else platform.processor()} with {torch.backends.cpu.get_cpu_capability()}, "
+        f"{torch.get_num_threads()} threads, {platform.system()}, torch {torch.__version__}\n"
+        f"Matrix rate in float32: {rates}"
+    )
+
+
+def distance_to_limit(work: Work) -> list[str]:
+    import torch
 
     backend, requests = work.loaded(), work.requests()
     model, encoded = backend.engine.scorer.forward.model, map(backend.engine.family.encode, requests)
@@ -29,17 +59,7 @@ def distance_to_limit(work: Work) -> list[str]:
         + 4 * layers * width * sum(map(len, tree))  # Each token attends to its ancestors.
         + 2 * len(reads) * model.get_output_embeddings().weight.numel()
     )
-    first, second, layer = (
-        torch.randn(SIZE, SIZE),
-        torch.randn(SIZE, SIZE),
-        torch.nn.Linear(SIZE, SIZE, False),
-    )
-    use_fast_kernels(layer)
-    with torch.inference_mode():
-        rates = {
-            "torch.matmul": _rate(lambda: first @ second),
-            "our linear layer": _rate(lambda: layer(first)),
-        }
+    rates = matrix_rates()
     answered(backend, requests[:1])
     achieved = operations / timed(lambda: answered(backend, requests)).seconds
     with torch.profiler.profile() as profile:
@@ -51,3 +71,11 @@ def distance_to_limit(work: Work) -> list[str]:
         *(f"{achieved / rate:.0%} of {name}'s {rate / 1e9:.0f} GFLOP/s" for name, rate in rates.items()),
         "time in kernels: " + ", ".join(f"{key} {spent[key] / sum(spent.values()):.0%}" for key in largest),
     ]
+
+
+def _share(title: str, scale: float) -> str:
+    lines = apart(distance_to_limit, Work("implica", SMOL, 60, prompts=8).scaled(scale))
+    return "\n- ".join([f"\n{title}, ImpliCA on SmolLM2:", *lines])
+
+
+ROWS: Rows = {"Share of the matrix rate": _share}

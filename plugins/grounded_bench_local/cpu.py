@@ -10,6 +10,13 @@ from transformers.pytorch_utils import Conv1D
 
 
 def use_fast_kernels(model: Any) -> None:
+    use_matrix_kernels(model)
+    for module in model.modules():
+        if type(module) is NewGELUActivation and "forward" not in vars(module):
+            module.forward = partial(nn.functional.gelu, approximate="tanh")  # type: ignore[method-assign]
+
+
+def use_matrix_kernels(model: Any) -> None:
     """Send linear layers to oneDNN. torch's default, MKL, runs at under half speed on AMD processors."""
     if not (torch.backends.mkl.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")):
         return
@@ -19,8 +26,6 @@ def use_fast_kernels(model: Any) -> None:
         if type(module) in (nn.Linear, Conv1D) and type(module.weight) is nn.Parameter:
             # A patched `forward` would refer to its module, and the cycle would keep the weights in memory.
             module.__class__ = _FastConv1D if type(module) is Conv1D else _FastLinear
-        elif type(module) is NewGELUActivation and "forward" not in vars(module):
-            module.forward = partial(nn.functional.gelu, approximate="tanh")  # type: ignore[method-assign]
 
 
 class _FastLinear(nn.Linear):
