@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from grounded_bench import Backend, BackendSettings, BenchError, unknown
+from grounded_bench import Backend, BackendSettings, BenchError, HiddenStates, unknown
 from grounded_bench.requests import (
     Choice,
     Cloze,
@@ -105,6 +105,7 @@ class LocalBackend(EngineBackend):
         Choice,
         Cloze,
         Generate,
+        HiddenStates,
         Infill,
         OpenCloze,
         Passage,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
+from grounded_bench import HiddenStates
 from grounded_bench.requests import Choice, Generate, OpenCloze, Passage, Request, Response, Similarity
 from grounded_bench.vectors import Embedded, cosines
 from grounded_bench_local.engine import Engine, model_details
@@ -22,6 +23,7 @@ from grounded_bench_local.scorer import Scorer
 from grounded_bench_local.token_scores import PassageEncoder
 from grounded_bench_local.tuning import fine_tuned
 from grounded_bench_local.vocabulary import mark_unknown_tokens, unwritable
+from grounded_bench_local.word_states import states_refusal, word_states
 
 WINDOW = 4096
 """Requests that are held in tokens at a time, which keeps memory flat."""
@@ -69,6 +71,8 @@ class LanguageModelEngine(Engine):
                 return NO_TEXT
             if not isinstance(request, Choice | Generate):
                 return "with method=generate, a model only answers questions."
+        if isinstance(request, HiddenStates):
+            return states_refusal(request, self.family)
         return self.family.refusal(
             request.offering(request.gold) if isinstance(request, OpenCloze) else request
         )
@@ -78,6 +82,7 @@ class LanguageModelEngine(Engine):
             yield mark_unknown_tokens(self.family.tokenizer, batch)
         replied: list[ReplyRequest] = []
         ranked: list[OpenCloze] = []
+        read: list[HiddenStates] = []
         by_tuning: dict[FineTuning | None, list[Request]] = {}
         for request in sorted(
             requests, key=lambda request: request.text.casefold()
@@ -88,6 +93,8 @@ class LanguageModelEngine(Engine):
                 replied.append(request)
             elif isinstance(request, OpenCloze):
                 ranked.append(request)
+            elif isinstance(request, HiddenStates):
+                read.append(request)
             elif not isinstance(request, Similarity):
                 by_tuning.setdefault(getattr(request, "tuning", None), []).append(request)
         for start in range(0, len(replied), WINDOW):
@@ -95,6 +102,8 @@ class LanguageModelEngine(Engine):
             yield from generate(window, self.family, self.scorer, self.options.max_new_tokens, self.details)
         for start in range(0, len(ranked), WINDOW):
             yield from rank_golds(ranked[start : start + WINDOW], self.family, self.scorer, self.details)
+        for start in range(0, len(read), WINDOW):
+            yield from word_states(read[start : start + WINDOW], self.family, self.scorer, self.details)
         for tuning, group in by_tuning.items():
             family, scorer = self._after(tuning) if tuning else (self.family, self.scorer)
             for start in range(0, len(group), WINDOW):

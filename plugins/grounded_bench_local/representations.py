@@ -7,12 +7,22 @@ import torch
 from grounded_bench import BenchError
 from grounded_bench.requests import BLANK
 from grounded_bench.vectors import Embedded, PhraseError
+from grounded_bench_local.batching import Batch
 from grounded_bench_local.families.base import Family
 from grounded_bench_local.probes import Input
 from grounded_bench_local.scorer import Scorer
 
 
 @torch.inference_mode()
+def hidden_states(family: Family, scorer: Scorer, batch: Batch) -> Sequence[torch.Tensor]:
+    """Each layer's, as rows x tokens x features, for inputs of one length. The first are the embeddings."""
+    model = scorer.forward.model
+    body = model.get_encoder() if family.name == "encoder-decoder" else model.base_model
+    ids = torch.tensor([sequence.tokens for sequence in batch.inputs], device=model.device)
+    output = body(input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True)
+    return tuple(output.hidden_states)
+
+
 def embed(
     family: Family, scorer: Scorer, details: Mapping[str, str], carrier: str, phrases: Sequence[str]
 ) -> Embedded:
@@ -28,14 +38,9 @@ def embed(
         except BenchError as error:
             raise PhraseError(phrase, str(error)) from None
         wanted.setdefault(Input(tokens), []).append((index, slots))
-    model = scorer.forward.model
-    body = model.get_encoder() if family.name == "encoder-decoder" else model.base_model
     vectors: dict[int, torch.Tensor] = {}
     for batch in scorer.unpadded(list(wanted), 0):
-        ids = torch.tensor([sequence.tokens for sequence in batch.inputs], device=model.device)
-        states = body(
-            input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True
-        ).hidden_states
+        states = hidden_states(family, scorer, batch)
         layer = (len(states) - 1) // 2 if family.options.layer is None else family.options.layer
         if not -len(states) <= layer < len(states):
             raise BenchError(

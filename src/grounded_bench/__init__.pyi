@@ -25,6 +25,7 @@ from .requests import (
 from .results.frame import read_samples
 from .run.config import RunConfig
 from .run.plan import Plan
+from .states import HiddenStates, WordStates
 from .stats.grid import Grid, Metric
 from .tasks.catalog import Catalog
 from .tasks.dataset import known_hashes, load_dataset
@@ -50,6 +51,7 @@ __all__ = [
     "Generate",
     "Grade",
     "Grid",
+    "HiddenStates",
     "Infill",
     "Item",
     "Kind",
@@ -78,6 +80,7 @@ __all__ = [
     "Trial",
     "Variant",
     "View",
+    "WordStates",
     "evaluate",
     "first_line",
     "first_texts",

@@ -1,25 +1,49 @@
 """Reading a trial's outcome off its responses."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, TypeVar
 
 from grounded_bench.grading.rules import NORMALISATIONS, best_of, credit_for
 from grounded_bench.grading.samples import Sample, exclusive
-from grounded_bench.requests import Response
+from grounded_bench.requests import Request, Response
 from grounded_bench.tasks.kind import Grade, Kind, Question
 from grounded_bench.tasks.replies import parse
+from grounded_bench.tasks.spec import TaskSpec
 from grounded_bench.tasks.trials import Trial
 
 _Part = TypeVar("_Part")
 
 
+def grade_all(
+    kind: Kind[Any], spec: TaskSpec, trials: Sequence[Trial], responses: Mapping[Request, Response]
+) -> list[Sample]:
+    grades = kind.grade_together(spec, trials, responses) or [None] * len(trials)
+    return [
+        grade(
+            kind,
+            trial,
+            [responses[request] for request in trial.asked.requests],
+            responses[trial.baseline] if trial.baseline else None,
+            found,
+        )
+        for trial, found in zip(trials, grades, strict=True)
+    ]
+
+
 def grade(
-    kind: Kind[Any], trial: Trial, responses: Sequence[Response], baseline: Response | None = None
+    kind: Kind[Any],
+    trial: Trial,
+    responses: Sequence[Response],
+    baseline: Response | None = None,
+    found: Grade | None = None,
 ) -> Sample:
-    """`responses` answer the requests of the trial's question, and `baseline` its own."""
+    """`responses` answer the requests of the trial's question, and `baseline` its own.
+
+    `found` is its grade, where the kind graded all trials together.
+    """
     asked, first = trial.asked, responses[0]
     choices, prefixes = _joined(r.choices for r in responses), first.prefixes if len(responses) == 1 else ()
     scores = tokens = None
@@ -27,7 +51,7 @@ def grade(
         scores = _joined(response.scores for response in responses) or None
         tokens = _joined(response.tokens for response in responses) or None
     own = exclusive(scores or (), prefixes)
-    found = kind.grade(asked, responses)
+    found = found or kind.grade(asked, responses)
     if found is None and first.reply is not None:
         found = _from_reply(asked, first.reply, first.truncated)
     elif found is None:

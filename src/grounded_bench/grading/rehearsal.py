@@ -20,6 +20,8 @@ def rehearse(scheme: Scheme, kind: Kind[Any], trials: Sequence[Trial], whole: bo
 
     Only the `whole` task shows that a metric is undefined.
     """
+    if type(kind).grade_together is not Kind.grade_together:  # Its grades need real responses.
+        return []
     chance = random.Random(0)
 
     def response(trial: Trial) -> Response:

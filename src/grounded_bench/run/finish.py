@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from grounded_bench.grading.diagnostics import diagnose, too_few_items
-from grounded_bench.grading.grade import grade
+from grounded_bench.grading.grade import grade_all
 from grounded_bench.grading.inputs import check_unknown_tokens, merge_same_prompts
 from grounded_bench.grading.samples import Sample, grouped
 from grounded_bench.grading.summary import summarise
@@ -34,15 +34,7 @@ def finish(
     backend = model.backend
     task, kind, main = task_run.task, task_run.kind, task_run.selection.main_condition
     warnings += check_unknown_tokens(task_run.trials, responses)
-    samples = [
-        grade(
-            kind,
-            trial,
-            [responses[r] for r in trial.asked.requests],
-            responses[trial.baseline] if trial.baseline else None,
-        )
-        for trial in task_run.trials
-    ]
+    samples = grade_all(kind, task.spec, task_run.trials, responses)
     merged: dict[str, str] = {}
     for names in _sets_of_prompts(task_run):
         samples, found = merge_same_prompts(samples, names)

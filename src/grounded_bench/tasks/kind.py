@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from grounded_bench.grading.samples import Sample
     from grounded_bench.tasks.items import Item
     from grounded_bench.tasks.task import Task
+    from grounded_bench.tasks.trials import Trial
 
 Values = Mapping[str, Any]
 VariantType = Literal["prompt", "seed"]
@@ -121,6 +122,15 @@ class Kind(ABC, Generic[Spec]):
 
     def grade(self, question: Question, responses: Sequence[Response]) -> Grade | None:
         """None leaves it to the core, which ranks scores by `rule`, and finds an option in a reply."""
+        return None
+
+    def grade_together(
+        self, spec: Spec, trials: Sequence[Trial], responses: Mapping[Request, Response]
+    ) -> Sequence[Grade] | None:
+        """A grade for each trial, for a kind that fits something to the whole run, such as a probe.
+
+        None leaves each trial to `grade`.
+        """
         return None
 
     def left_out(self, spec: Spec, responses: Sequence[Response]) -> str | None:
