@@ -1,6 +1,7 @@
 """A task's items: read from its data files, named, tagged and sampled."""
 
 import inspect
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -155,7 +156,7 @@ def _item(task: Task, row: Row, number: int) -> Item:
     values = guarded(row.values)
     covered = tuple((name, values[name]) for name in spec.fields if name in values)
     _add_fields(spec.fields, values)
-    for column in filter(None, [spec.id, spec.cluster, *spec.dyad, spec.classes]):
+    for column in filter(None, [spec.id, spec.cluster, *spec.dyad, spec.classes, spec.keep_together]):
         if values[column] == "":
             raise BenchError(f"{column!r} is empty.")
     for column in spec.slices:
@@ -212,6 +213,21 @@ def sample_items(items: Sequence[Item], limit: int | None, seed: int) -> list[It
         return list(items)
     chosen = {item.id for item in dealt(items, seed)[:limit]}
     return [item for item in items if item.id in chosen]
+
+
+def sample_together(items: Sequence[Item], limit: int | None, seed: int, column: str) -> list[Item]:
+    """Whole groups of the items that are equal in `column`, until there are at least `limit` items."""
+    if limit is None:
+        return list(items)
+    group_of = {item.id: label_key(str(item.values[column])) for item in items}
+    firsts = {group_of[item.id]: item for item in reversed(items)}
+    sizes, chosen = Counter(group_of.values()), set()
+    for group in dealt([replace(first, id=name) for name, first in firsts.items()], seed):
+        if limit <= 0:
+            break
+        chosen.add(group.id)
+        limit -= sizes[group.id]
+    return [item for item in items if group_of[item.id] in chosen]
 
 
 def sample_clusters(items: Sequence[Item], limit: int | None, seed: int) -> list[Item]:

@@ -8,7 +8,7 @@ from grounded_bench.data.pictures.picture import Picture
 from grounded_bench.errors import each_checked
 from grounded_bench.tasks.allowance import Allowance
 from grounded_bench.tasks.conditions import views_of
-from grounded_bench.tasks.items import Item, sample_clusters, sample_items
+from grounded_bench.tasks.items import Item, sample_clusters, sample_items, sample_together
 from grounded_bench.tasks.kind import View
 from grounded_bench.tasks.pictures import TaskPictures
 from grounded_bench.tasks.spec import BLIND, DEFAULT_CONDITION
@@ -47,8 +47,7 @@ def select_items(
     store = TaskPictures(task, data_dir, sampling.image_dirs) if task.spec.image and sees else None
     if store and sampling.allow_missing_images and len(at_hand := store.complete(items)) < len(items):
         partial.append(f"{len(items) - len(at_hand)} items lack their pictures")
-    sample = sample_clusters if task.kind.samples_clusters(task.spec) else sample_items
-    chosen = sample(at_hand, sampling.limit, sampling.seed)
+    chosen = _sample(task, at_hand, sampling)
     pictures = store.collect(chosen, verbose) if store else {}
     if len(chosen) < len(items):
         each_checked(lambda item: first_texts(task, item), items)  # A fault must not hide outside the sample.
@@ -57,3 +56,11 @@ def select_items(
         return Selection(chosen, {item.id: {BLIND: View(item.values)} for item in chosen}, BLIND, partial)
     views = views_of(task, chosen, pictures, sampling.controls if store else (), sampling.seed)
     return Selection(chosen, views, DEFAULT_CONDITION, partial, pictures)
+
+
+def _sample(task: Task, items: Sequence[Item], sampling: Sampling) -> list[Item]:
+    if task.kind.samples_clusters(task.spec):
+        return sample_clusters(items, sampling.limit, sampling.seed)
+    if column := task.spec.keep_together:
+        return sample_together(items, sampling.limit, sampling.seed, column)
+    return sample_items(items, sampling.limit, sampling.seed)

@@ -93,6 +93,8 @@ class TaskSpec(Schema):
     dyad: Texts = Field(default_factory=list)
     """The two columns that name the objects of a pair, where the same objects come in many pairs."""
     classes: str | None = None
+    keep_together: str | None = None
+    """The column whose equal values `--limit` does not part, for a metric that compares those items."""
     slices: Texts = Field(default_factory=list)
     tags: Texts = Field(default_factory=list)
 
@@ -121,7 +123,7 @@ class TaskSpec(Schema):
 
     def named_columns(self) -> Iterator[tuple[Keys, str]]:
         """Each column that a key names without a template, and the keys that lead to it."""
-        for key in ("id", "cluster", "dyad", "classes", "slices", "tags"):
+        for key in ("id", "cluster", "dyad", "classes", "keep_together", "slices", "tags"):
             yield from (((key,), column) for column in texts_in(getattr(self, key) or []))
 
     def item_templates(self) -> Iterator[tuple[Keys, str]]:
