@@ -1,5 +1,6 @@
 """Whatever the backend, `evaluate()` leaves the caller's settings as they were."""
 
+import gc
 import logging
 import os
 import random
@@ -12,7 +13,13 @@ from support import run
 
 def test_what_a_backend_changes_is_put_back_after_an_error(scripted, make_task):
     def settings():
-        return dict(os.environ), list(warnings.filters), logging.root.level, random.getstate()
+        return (
+            dict(os.environ),
+            list(warnings.filters),
+            logging.root.level,
+            random.getstate(),
+            gc.get_threshold(),
+        )
 
     def meddle(text, option):
         os.environ["SET_ON_IMPORT"] = str(random.random())

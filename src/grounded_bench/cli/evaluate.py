@@ -18,7 +18,7 @@ from grounded_bench.tasks.selection import Sampling
 from grounded_bench.tasks.spec import BLIND
 from grounded_bench.utils import launcher
 from grounded_bench.utils.folders import StrPath, cache_folder, data_folder, require_writable
-from grounded_bench.utils.process_state import process_state_kept
+from grounded_bench.utils.process_state import process_state_kept, seldom_collecting
 
 Results = dict[str, dict[str, Any]]
 
@@ -95,6 +95,7 @@ def evaluate(
     return evaluate_model(chosen, plan, report, dry_run)
 
 
+@seldom_collecting()
 def evaluate_model(model: Model, plan: Callable[[], Plan], report: Report, dry_run: bool) -> Results:
     """Under a launcher, only the first process calls `plan`, and the others hear if that fails."""
     if model.settings.distributed and not launcher.leads():

@@ -4,7 +4,7 @@ import math
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import fields
+from dataclasses import Field, fields
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,6 +18,7 @@ from grounded_bench.utils.hashing import hash_json
 
 FORMAT_VERSION = 1
 _adapter: Callable[..., TypeAdapter[Response]] = cache(TypeAdapter)
+_fields: Callable[..., tuple[Field[Any], ...]] = cache(fields)
 
 
 class ResponseCache:
@@ -65,7 +66,7 @@ class ResponseCache:
     def _key(self, model: str, request: Any) -> str:
         values = {
             field.name: getattr(value, "sha256", value)
-            for field in fields(request)
+            for field in _fields(type(request))
             if (value := getattr(request, field.name)) != field.default
         }
         return hash_json([model, type(request).__name__, values])

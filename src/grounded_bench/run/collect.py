@@ -4,7 +4,7 @@ import math
 import signal
 import threading
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import NoReturn
@@ -20,12 +20,13 @@ from grounded_bench.utils.progress import progress_bar
 GATHER_SECONDS = 0.05
 
 
-def collect(assignment: Assignment, cache: ResponseCache, verbose: bool) -> dict[Request, Response]:
-    """Every response, with each batch cached as it arrives."""
+def collect(
+    assignment: Assignment, cache: ResponseCache, earlier: Container[Request], verbose: bool
+) -> dict[Request, Response]:
+    """Every response, with each batch cached as it arrives. `earlier` tasks of the run asked those."""
     task_run, backend, identity = assignment.task_run, assignment.backend, assignment.identity
     responses = {r: assignment.cached[r] for r in task_run.requests if r in assignment.cached}
-    # An earlier task of the run may have asked the same.
-    responses |= cache.get(identity, (request for request in task_run.requests if request not in responses))
+    responses |= cache.get(identity, (r for r in task_run.requests if r in earlier and r not in responses))
     if not (missing := [request for request in task_run.requests if request not in responses]):
         return responses
 

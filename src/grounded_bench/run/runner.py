@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from grounded_bench.errors import BenchError
+from grounded_bench.requests import Request
 from grounded_bench.results.files import write_result
 from grounded_bench.results.schema import Result
 from grounded_bench.run.assign import Model, assign
@@ -21,12 +22,13 @@ CHAT_OVERHEAD = 10
 
 def run_model(plan: Plan, model: Model, output: Path | None) -> list[Result]:
     plan.lint(model.backend.sees)
-    results, failures = [], []
+    results, failures, asked = [], [], set[Request]()
     with closing(ResponseCache(model.settings.cache_dir)) as cache:
         if not (assignments := list(filter(None, (assign(plan, task, model, cache) for task in plan.tasks)))):
             raise BenchError(f"None of these tasks can run on {model.name}.")
         for assignment in assignments:
-            responses = collect(assignment, cache, plan.config.verbose)
+            responses = collect(assignment, cache, asked, plan.config.verbose)
+            asked.update(responses)
             try:
                 finished = finish(plan, model, assignment, responses)
             except BenchError as error:  # A task's own fault does not stop the others.

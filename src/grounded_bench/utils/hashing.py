@@ -8,10 +8,12 @@ from pathlib import Path
 
 from grounded_bench.utils.folders import write_atomically
 
+_as_json = json.JSONEncoder(sort_keys=True).encode
+
 
 def hash_json(value: object) -> str:
     """SHA-256 of a JSON value, whatever the order of its keys."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()
+    return hashlib.sha256(_as_json(value).encode()).hexdigest()
 
 
 def hash_file(path: Path) -> str:

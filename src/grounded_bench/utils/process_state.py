@@ -1,5 +1,6 @@
 """Leaving the caller's process as it was."""
 
+import gc
 import logging
 import os
 import random
@@ -31,3 +32,17 @@ def process_state_kept() -> Iterator[None]:
             if logger.level != level:
                 logger.setLevel(level)
         random.setstate(state)
+
+
+@contextmanager
+def seldom_collecting() -> Iterator[None]:
+    """A run keeps millions of small objects.
+
+    Searching them for cycles at Python's rate takes a fifth of it.
+    """
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000, 50, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
