@@ -13,7 +13,7 @@ from .loading import ModelLoader, choose_device
 from .memory import retry_on_oom
 from .options import Options
 from .probes import EncodedRequest, Input, Probe, Tokens
-from .requests import FineTuning, TunedInfill
+from .requests import AttentionKnockout, FineTuning, TunedInfill
 from .scorer import Scorer
 from .vocabulary import has_unknown, mark_unknown_tokens, read_as
 from .wrappers import is_transformers_model, takes_pictures
@@ -22,6 +22,7 @@ __all__ = [
     "PADDED",
     "PICTURE_LIBRARIES",
     "TREE",
+    "AttentionKnockout",
     "Batch",
     "Budget",
     "Causal",

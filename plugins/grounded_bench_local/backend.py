@@ -26,7 +26,7 @@ from grounded_bench_local.adapters import find_with_adapter, is_adapter_folder, 
 from grounded_bench_local.checkpoint import Checkpoint, find_checkpoint, labelled
 from grounded_bench_local.identity import scoring_identity
 from grounded_bench_local.options import Options
-from grounded_bench_local.requests import TunedInfill
+from grounded_bench_local.requests import AttentionKnockout, TunedInfill
 
 if TYPE_CHECKING:
     from grounded_bench_local.engine import Engine
@@ -102,6 +102,7 @@ class LocalBackend(EngineBackend):
     """An `EngineBackend` for a transformers checkpoint, with its options and its cache identity."""
 
     serves: tuple[type[Request], ...] = (
+        AttentionKnockout,
         Choice,
         Cloze,
         Generate,

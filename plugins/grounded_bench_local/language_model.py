@@ -13,12 +13,13 @@ from grounded_bench_local.families.base import Family
 from grounded_bench_local.families.masked import NO_TEXT
 from grounded_bench_local.forward import Forward
 from grounded_bench_local.generation import ReplyRequest, generate
+from grounded_bench_local.knockout import KnockoutForward, knockout_refusal
 from grounded_bench_local.loading import ModelLoader, require_left_to_right
 from grounded_bench_local.memory import retry_on_oom
-from grounded_bench_local.probes import Probe
+from grounded_bench_local.probes import EncodedRequest, Probe
 from grounded_bench_local.ranking import rank_golds
 from grounded_bench_local.representations import embed
-from grounded_bench_local.requests import FineTuning
+from grounded_bench_local.requests import AttentionKnockout, FineTuning
 from grounded_bench_local.scorer import Scorer
 from grounded_bench_local.token_scores import PassageEncoder
 from grounded_bench_local.tuning import fine_tuned
@@ -73,6 +74,8 @@ class LanguageModelEngine(Engine):
                 return "with method=generate, a model only answers questions."
         if isinstance(request, HiddenStates):
             return states_refusal(request, self.family)
+        if isinstance(request, AttentionKnockout):
+            return knockout_refusal(self.family)
         return self.family.refusal(
             request.offering(request.gold) if isinstance(request, OpenCloze) else request
         )
@@ -83,6 +86,7 @@ class LanguageModelEngine(Engine):
         replied: list[ReplyRequest] = []
         ranked: list[OpenCloze] = []
         read: list[HiddenStates] = []
+        masked: list[AttentionKnockout] = []
         by_tuning: dict[FineTuning | None, list[Request]] = {}
         for request in sorted(
             requests, key=lambda request: request.text.casefold()
@@ -95,6 +99,8 @@ class LanguageModelEngine(Engine):
                 ranked.append(request)
             elif isinstance(request, HiddenStates):
                 read.append(request)
+            elif isinstance(request, AttentionKnockout):
+                masked.append(request)
             elif not isinstance(request, Similarity):
                 by_tuning.setdefault(getattr(request, "tuning", None), []).append(request)
         for start in range(0, len(replied), WINDOW):
@@ -104,6 +110,8 @@ class LanguageModelEngine(Engine):
             yield from rank_golds(ranked[start : start + WINDOW], self.family, self.scorer, self.details)
         for start in range(0, len(read), WINDOW):
             yield from word_states(read[start : start + WINDOW], self.family, self.scorer, self.details)
+        for start in range(0, len(masked), WINDOW):
+            yield from self._knock_out(masked[start : start + WINDOW])
         for tuning, group in by_tuning.items():
             family, scorer = self._after(tuning) if tuning else (self.family, self.scorer)
             for start in range(0, len(group), WINDOW):
@@ -122,6 +130,16 @@ class LanguageModelEngine(Engine):
     ) -> Iterator[dict[Request, Response]]:
         passages = PassageEncoder(family)
         encoded = [passages.encode(r) if isinstance(r, Passage) else family.encode(r) for r in requests]
+        return self._answered(requests, encoded, scorer)
+
+    def _knock_out(self, requests: Sequence[AttentionKnockout]) -> Iterator[dict[Request, Response]]:
+        forward = KnockoutForward(self.scorer.forward.model, self.family)
+        scorer = Scorer(forward, self.family.name, self.options, self.batch_size)
+        return self._answered(requests, list(map(forward.encode, requests)), scorer)
+
+    def _answered(
+        self, requests: Sequence[Request], encoded: Sequence[EncodedRequest], scorer: Scorer
+    ) -> Iterator[dict[Request, Response]]:
         waiting = [{probe for choice in encoding.probes for probe in choice} for encoding in encoded]
         requests_for: dict[Probe, list[int]] = {}
         for index, encoding in enumerate(encoded):

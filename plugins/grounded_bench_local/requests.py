@@ -1,12 +1,29 @@
-"""The request that only a backend with the weights at hand can serve."""
+"""The requests that only a backend with the weights at hand can serve."""
 
 from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import ClassVar
 
-from grounded_bench import Infill
+from grounded_bench import Infill, Request
+from grounded_bench.requests import Span
 from grounded_bench.utils import hash_json
 
-__all__ = ["FineTuning", "TunedInfill"]
+__all__ = ["AttentionKnockout", "FineTuning", "TunedInfill"]
+
+
+@dataclass(frozen=True, slots=True)
+class AttentionKnockout(Request):
+    """Score each answer at the BLANK, as for a `Cloze`, with parts of the text hidden from attention.
+
+    They are hidden in every layer and head, from just those positions that predict a token of an answer.
+    """
+
+    unserved_advice: ClassVar[str] = "It changes a model's attention mask, so use --model hf."
+
+    text: str
+    answers: tuple[str, ...]
+    hidden: tuple[Span, ...] = ()
+    """Where each part starts and ends, in characters."""
 
 
 @dataclass(frozen=True)

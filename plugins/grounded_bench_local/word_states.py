@@ -53,8 +53,12 @@ def word_states(
 
 
 def tokens_of(word: Span, spans: Sequence[Span]) -> list[int]:
-    """The places of the tokens that overlap a word."""
-    return [place for place, (start, end) in enumerate(spans) if end > word[0] and start < word[1]]
+    """The places of the tokens that end in a word, or if none does, of the one that runs through it.
+
+    A token such as `'il` in `qu'il` thus goes with the second word, and shows the first nothing of it.
+    """
+    ending = [place for place, (_, end) in enumerate(spans) if word[0] < end <= word[1]]
+    return ending or [place for place, (start, end) in enumerate(spans) if start < word[1] < end]
 
 
 def _located(request: HiddenStates, family: Family) -> tuple[Input, list[list[int]]]:
