@@ -63,7 +63,7 @@ class WordStates(Response):
 
 @dataclass(frozen=True, slots=True)
 class HiddenStates(Request):
-    """Give the hidden states of some `words` of `text`. A word's tokens are those that overlap it."""
+    """Give the hidden states of some `words` of `text`. A word's tokens are those that end in it."""
 
     response_type: ClassVar[type[Response]] = WordStates
     unserved_advice: ClassVar[str] = "It reads a model's hidden states, so use --model hf."
