@@ -36,6 +36,8 @@ def _refusal(task: Task) -> str | None:
         return f"only {', '.join(KINDS)} tasks without pictures can be exported."
     if task.spec.kind == "cloze" and not hasattr(task.spec, "choices"):
         return "lm-eval ranks no whole vocabulary, so a cloze needs `choices`."
+    if getattr(task.spec, "synonyms", None):
+        return "lm-eval cannot add up the probabilities of a choice's `synonyms`."
     return None
 
 
@@ -91,6 +93,8 @@ def _counterpart(task: Task, rule: str) -> str:
     if rule not in METRIC_OF_RULE:
         return f"lm-eval has no metric that ranks by `{rule}`, so its `acc` is not the headline."
     headline = task.metrics[task.headline]
+    if getattr(task.spec, "gold_distribution", None) and headline.use != "accuracy":
+        return "lm-eval compares no distributions, so its `acc` is not the headline."
     is_plain = headline.use == "accuracy" and not (headline.where or headline.options.keys() - {"rule"})
     has_one_line = len(task.questions) == 1 and not task.spec.conditions
     if is_plain and has_one_line and not task.spec.prompts_per_item:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import PurePath
 from typing import Any, TypeVar
 
+from grounded_bench.grading.pooling import pooled
 from grounded_bench.grading.rules import NORMALISATIONS, best_of, credit_for
 from grounded_bench.grading.samples import Sample, exclusive
 from grounded_bench.requests import Request, Response
@@ -20,7 +21,7 @@ _Part = TypeVar("_Part")
 def grade_all(
     kind: Kind[Any], spec: TaskSpec, trials: Sequence[Trial], responses: Mapping[Request, Response]
 ) -> list[Sample]:
-    grades = kind.grade_together(spec, trials, responses) or [None] * len(trials)
+    grades: Sequence[Grade | None] = kind.grade_together(spec, trials, responses) or [None for _ in trials]
     return [
         grade(
             kind,
@@ -44,7 +45,11 @@ def grade(
 
     `found` is its grade, where the kind graded all trials together.
     """
-    asked, first = trial.asked, responses[0]
+    asked, words = trial.asked, {}
+    if asked.synonyms and (whole := responses[0]).scores:
+        words = {"words": list(zip(whole.choices, whole.scores, strict=True))}
+        responses, baseline = [pooled(whole, asked.synonyms)], baseline and pooled(baseline, asked.synonyms)
+    first = responses[0]
     choices, prefixes = _joined(r.choices for r in responses), first.prefixes if len(responses) == 1 else ()
     scores = tokens = None
     if first.reply is None:
@@ -83,7 +88,8 @@ def grade(
         value=asked.value(scores) if asked.value and scores else found.value,
         prefixes=prefixes,
         baseline=baseline.scores if baseline else None,
-        extra=found.extra or None,
+        extra={**words, **found.extra} or None,
+        gold_distribution=asked.distribution,
         options=asked.options,
     )
 
@@ -94,7 +100,8 @@ def _from_reply(asked: Question, reply: str, truncated: bool) -> Grade:
         place = parse(reply, asked.options, truncated)
     if place is None:
         return replace(credit_for((), asked.options, asked.gold), truncated=truncated)
-    return credit_for((place,), asked.options, asked.gold)
+    option = [*range(len(asked.options)), *asked.synonyms][place]
+    return credit_for((option,), asked.options, asked.gold)
 
 
 def _joined(parts: Iterable[tuple[_Part, ...] | None]) -> tuple[_Part, ...]:

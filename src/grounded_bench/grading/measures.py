@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from grounded_bench import registry
 from grounded_bench.errors import BenchError, blamed_on, unknown
+from grounded_bench.grading import best_prompt
 from grounded_bench.grading.rules import CALIBRATED, PMI, RULES, ranked_by
 from grounded_bench.grading.samples import OWN_FIELDS, Sample, number_in, tag_name
 from grounded_bench.stats.anova import codes
@@ -41,6 +42,9 @@ class Measure:
         with blamed_on(self.origin):
             self.metric = registry.metric(self.spec.use)
             self.rule, self.options = _options(self.spec, self.metric.measure)
+            self._higher_is_better = self.metric.higher_is_better
+            if spec.best_prompt:
+                self.spec, self.metric = best_prompt.as_a_bound(spec, self.metric, name == task.headline)
             known = _selectable(task, items)
             self._check_tags(known)
             if self.rule == PMI and type(task.kind).baseline is Kind.baseline:
@@ -80,6 +84,8 @@ class Measure:
                 return None
             if not isinstance(found, Outcomes):
                 raise BenchError("it must return `Grid.outcomes(...)` or None.")
+            if self.spec.best_prompt:
+                found = best_prompt.for_each_item(found, bool(self._higher_is_better))
             if self._dyads:
                 objects = [name for row in found.items for name in self._dyad_of(row)]
                 found = replace(found, dyads=codes(objects).reshape(-1, 2))

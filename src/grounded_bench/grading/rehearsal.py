@@ -57,5 +57,6 @@ def _made_up(trial: Trial, chance: random.Random) -> Response:
     request, options = trial.asked.requests[0], trial.asked.options
     if isinstance(request, Generate):
         return Response(request.text, (), None, None, "rehearsal", reply=trial.asked.gold)
+    options += tuple(options[place] for place in trial.asked.synonyms)
     scores = tuple(-1 - 4 * chance.random() for _ in options)
     return Response(request.text, options, scores, (1,) * len(options), "rehearsal")

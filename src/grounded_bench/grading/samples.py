@@ -46,6 +46,7 @@ class Sample:
     prefixes: tuple[tuple[int, int], ...] = ()
     baseline: tuple[float, ...] | None = None
     extra: Mapping[str, Any] | None = None
+    gold_distribution: tuple[float, ...] = ()
     options: Annotated[tuple[str, ...], Field(exclude=True)] = ()
     """What `picked` points into. It is not stored, since it repeats `answers` or `choices`."""
     rule: Annotated[str | None, Field(exclude=True)] = None

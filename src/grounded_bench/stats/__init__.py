@@ -7,6 +7,7 @@ from grounded_bench.stats.comparison import (
     rank_ranges,
     shared_cells,
 )
+from grounded_bench.stats.distributions import kendall_direction
 from grounded_bench.stats.intervals import ALPHA, Interval, clears_floor, holm
 from grounded_bench.stats.outcomes import Estimate, Outcomes
 from grounded_bench.stats.overall import Scores, domain_weights, overall_scores, overall_tests
@@ -26,6 +27,7 @@ __all__ = [
     "clears_floor",
     "domain_weights",
     "holm",
+    "kendall_direction",
     "overall_scores",
     "overall_tests",
     "prompt_sensitivity",

@@ -12,9 +12,11 @@ from pydantic import BaseModel
 from grounded_bench.stats.anova import Codes, TwoWayAnova, codes
 from grounded_bench.stats.intervals import Array, Interval, Means
 
-Scale = Literal["share", "area", "correlation", "difference", "real"]
-"""What the mean is. The cells of an `area` or a `correlation` are pseudo-values, which hold only together."""
-BOUNDS: dict[Scale, Interval] = {"share": (0, 1), "area": (0, 1), "correlation": (-1, 1)}
+Scale = Literal["share", "signed", "area", "correlation", "difference", "real"]
+"""What the mean is. A `signed` cell lies between -1 and 1, as a correlation within one item does.
+
+The cells of an `area` or a `correlation` are pseudo-values, which hold only together."""
+BOUNDS: dict[Scale, Interval] = {"share": (0, 1), "signed": (-1, 1), "area": (0, 1), "correlation": (-1, 1)}
 FEWEST_FOR_RANGE = 5
 """The range of fewer items than this says little about where the next could lie."""
 

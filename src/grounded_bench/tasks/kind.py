@@ -65,6 +65,10 @@ class Question:
     """Whether two of the item's sentences are the same text, and so tie."""
     lettered: bool = False
     """Whether the model answers with a letter. `options` are then the texts, in the order shown."""
+    distribution: tuple[float, ...] = ()
+    """The gold share of each option, where the task gives them."""
+    synonyms: tuple[int, ...] = ()
+    """Where its one request has further answers after those of the options: the option that each adds to."""
 
 
 @dataclass(frozen=True, slots=True)

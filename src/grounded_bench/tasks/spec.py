@@ -36,6 +36,8 @@ class MetricSpec(Schema):
     options: dict[str, Any] = Field(default_factory=dict)
     floor: float | None = None
     """Replaces the metric's own floor."""
+    best_prompt: bool = False
+    """Whether each item counts with its best prompt alone, which makes the figure an upper bound."""
     gain: str | None = None
     """What to call its paired difference from each other condition."""
     human: float | None = None

@@ -12,7 +12,8 @@ from grounded_bench.errors import BenchError, unknown
 from grounded_bench.requests import Choice, before_answer
 from grounded_bench.tasks.kind import Question, Values, Variant, View
 from grounded_bench.tasks.kinds import letters
-from grounded_bench.tasks.kinds.gold import OptionsKind, OptionsSpec, differ_in_number, has_repeats
+from grounded_bench.tasks.kinds.gold import differ_in_number, has_repeats
+from grounded_bench.tasks.kinds.synonyms import SynonymsKind, SynonymsSpec
 from grounded_bench.tasks.lists import TextList, list_faults
 from grounded_bench.tasks.prompts import mapped, require_short
 from grounded_bench.tasks.spec import Fault, texts_in
@@ -21,8 +22,8 @@ from grounded_bench.tasks.templates import render_filled, variables
 _WORD = re.compile(r"{{\s*answer_words\[(\d+)\]\s*}}")
 
 
-class ChoiceSpec(OptionsSpec):
-    template_keys: ClassVar[tuple[str, ...]] = ("choices", "statements", "gold")
+class ChoiceSpec(SynonymsSpec):
+    template_keys: ClassVar[tuple[str, ...]] = (*SynonymsSpec.template_keys, "statements")
 
     statements: TextList = Field(default_factory=list)
     lettered: bool = False
@@ -37,7 +38,7 @@ class ChoiceSpec(OptionsSpec):
         return self.lettered and self.orders == "rotated"
 
 
-class ChoiceKind(OptionsKind[ChoiceSpec]):
+class ChoiceKind(SynonymsKind[ChoiceSpec]):
     spec_type = ChoiceSpec
     variables = letters.VARIABLES
     low_mass = 0.5
@@ -48,15 +49,26 @@ class ChoiceKind(OptionsKind[ChoiceSpec]):
         answers = letters.letters_for(spec.letters, options) if spec.lettered else variant.answer_words
         if answers and len(answers) != len(options):
             raise BenchError(f"the item has {len(options)} choices, for {len(answers)} `answer_words`.")
-        asked = []
+        words, synonyms = spec.words_for(options)
+        shares, asked = self.distribution(spec, view.values, options, gold), []
         for steps in range(len(options) if spec.rotates else 1):
             shown = letters.rotated(options, steps) if steps else options
             values = {**view.values, **letters.listing(answers, shown)} if spec.lettered else view.values
             text = render_filled(variant.template(question), values)
             claims = tuple(map(str, letters.rotated(statements, steps)))
-            request = Choice(text, answers or options, view.picture(), claims)
+            request = Choice(text, answers or words, view.picture(), claims)
             order = steps + 1 if spec.rotates else None
-            asked.append(Question((request,), shown, gold, order=order, lettered=spec.lettered))
+            asked.append(
+                Question(
+                    (request,),
+                    shown,
+                    gold,
+                    order=order,
+                    lettered=spec.lettered,
+                    distribution=letters.rotated(shares, steps),
+                    synonyms=synonyms,
+                )
+            )
         return asked
 
     def orders(self, spec: ChoiceSpec, values: Values) -> int:
@@ -101,6 +113,9 @@ class ChoiceKind(OptionsKind[ChoiceSpec]):
             yield ("letters",), "`letters` must all be different, and have no space around them."
         if spec.statements and differ_in_number(spec.choices, spec.statements):
             yield ("statements",), "`statements` gives one sentence for each answer of a choice task."
+        for key in ("lettered", "statements", "answer_words", "answer_words_by_prompt"):
+            if spec.synonyms and getattr(spec, key):
+                yield ("synonyms",), f"`synonyms` cannot be used together with `{key}`."
         for key in ("answer_words", "answer_words_by_prompt"):
             for name, words in getattr(spec, key).items():
                 if spec.lettered:

@@ -1,38 +1,52 @@
 """The `cloze` kind: a text with a blank, and the answers to score in it."""
 
+from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from grounded_bench.requests import BLANK, Choice, Cloze, without_separators
+from grounded_bench.requests import BLANK, Choice, Cloze, Request, without_separators
 from grounded_bench.tasks.kind import Kind, Question, Variant, View
 from grounded_bench.tasks.kinds.blank import answered_cloze, with_blank
 from grounded_bench.tasks.kinds.choice import answered_choice
-from grounded_bench.tasks.kinds.gold import OptionsKind, OptionsSpec
 from grounded_bench.tasks.kinds.open_cloze import OpenClozeKind
+from grounded_bench.tasks.kinds.synonyms import SynonymsKind, SynonymsSpec
 
 
-class ClozeSpec(OptionsSpec):
+class ClozeSpec(SynonymsSpec):
     pmi_context: str = "Answer: {{ blank }}."
 
 
-class FillInQuestion(OptionsKind[ClozeSpec]):
-    form_name = "fill_in_question"
-    low_mass = 0.5
+class _BlankKind(SynonymsKind[ClozeSpec]):
+    @abstractmethod
+    def request(self, spec: ClozeSpec, text: str, options: tuple[str, ...], view: View) -> Request:
+        """What asks for the words of the `options` at the blank of `text`."""
 
     def ask(self, spec: ClozeSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
         options, gold = self.options(spec, question, view.values)
-        text = _as_question(with_blank(spec.choices, variant.template(question), view.values), options)
-        return [Question((Choice(text, options, view.picture()),), options, gold)]
+        text = with_blank(spec.choices, variant.template(question), view.values)
+        request, shares = (
+            self.request(spec, text, options, view),
+            self.distribution(spec, view.values, options, gold),
+        )
+        return [Question((request,), options, gold, distribution=shares, synonyms=spec.words_for(options)[1])]
+
+    def baseline(self, spec: ClozeSpec, question: Question) -> Request:
+        return self.request(spec, with_blank([], spec.pmi_context, {}), question.options, View({}))
+
+
+class FillInQuestion(_BlankKind):
+    form_name = "fill_in_question"
+    low_mass = 0.5
+
+    def request(self, spec: ClozeSpec, text: str, options: tuple[str, ...], view: View) -> Request:
+        return Choice(_as_question(text, options), spec.words_for(options)[0], view.picture())
 
     def solved(self, question: Question) -> str:
         return answered_choice(question)
 
-    def baseline(self, spec: ClozeSpec, question: Question) -> Choice:
-        return Choice(_as_question(with_blank([], spec.pmi_context, {}), question.options), question.options)
 
-
-class ClozeKind(OptionsKind[ClozeSpec]):
+class ClozeKind(_BlankKind):
     spec_type = ClozeSpec
     variables = frozenset({"blank", "sep"})
     low_mass = 0.05  # Nothing tells the model what the answers are, so most of its mass lies elsewhere.
@@ -42,16 +56,11 @@ class ClozeKind(OptionsKind[ClozeSpec]):
         """A misspelt `choices` counts, so that the error suggests it."""
         return self if get_close_matches("choices", keys, cutoff=0.8) else OpenClozeKind()
 
-    def ask(self, spec: ClozeSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
-        options, gold = self.options(spec, question, view.values)
-        text = with_blank(spec.choices, variant.template(question), view.values)
-        return [Question((Cloze(text, options, view.picture()),), options, gold)]
+    def request(self, spec: ClozeSpec, text: str, options: tuple[str, ...], view: View) -> Request:
+        return Cloze(text, spec.words_for(options)[0], view.picture())
 
     def solved(self, question: Question) -> str:
         return answered_cloze(question)
-
-    def baseline(self, spec: ClozeSpec, question: Question) -> Cloze:
-        return Cloze(with_blank([], spec.pmi_context, {}), question.options)
 
 
 def _as_question(cloze: str, options: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """What the kinds with a `gold` key share, and those with `choices` too."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -7,6 +8,8 @@ from functools import lru_cache
 from statistics import fmean
 from string import ascii_uppercase
 from typing import ClassVar, Literal, TypeVar
+
+from pydantic import Field
 
 from grounded_bench.errors import BenchError
 from grounded_bench.tasks.jinja.labels import MISSING
@@ -16,6 +19,7 @@ from grounded_bench.tasks.spec import Fault, PerQuestion, TaskSpec, for_question
 from grounded_bench.tasks.templates import render, render_cell, render_filled
 from grounded_bench.utils.text import label_key
 
+Shares = tuple[float, ...]
 IMBALANCE = 0.15
 """How far above an even share the commonest answer may be."""
 
@@ -27,9 +31,10 @@ class GoldSpec(TaskSpec):
 
 
 class OptionsSpec(GoldSpec):
-    template_keys: ClassVar[tuple[str, ...]] = ("choices", "gold")
+    template_keys: ClassVar[tuple[str, ...]] = ("choices", "gold", "gold_distribution")
 
     choices: TextList
+    gold_distribution: TextList = Field(default_factory=list)
     gold_is: Literal["text", "index", "index_from_1", "letter"] = "text"
 
 
@@ -79,6 +84,18 @@ class OptionsKind(GoldKind[_Options]):
             raise BenchError(f"the item has {count} choices, and {len(texts)} `{key}`.")
         return texts
 
+    def distribution(self, spec: _Options, values: Values, options: Sequence[str], gold: str) -> Shares:
+        """The gold share of each of the item's options. It is empty where the task gives none."""
+        if not spec.gold_distribution:
+            return ()
+        shares = _shares(tuple(map(str, self.beside_choices(spec, "gold_distribution", values))))
+        if shares[options.index(gold)] < max(shares):
+            raise BenchError(
+                f"the gold is {gold!r}, and `gold_distribution` gives more to "
+                f"{options[shares.index(max(shares))]!r}. It must follow the order of `choices`."
+            )
+        return shares
+
     def golds(self, spec: _Options, values: Values) -> tuple[str, ...]:
         return tuple(self.options(spec, question, values)[1] for question in self.questions(spec))
 
@@ -87,6 +104,12 @@ class OptionsKind(GoldKind[_Options]):
         yield from list_faults("choices", spec.choices)
         if isinstance(spec.choices, list) and len(spec.choices) < 2:
             yield ("choices",), "`choices` needs at least two answers."
+        if spec.gold_distribution:
+            yield from list_faults("gold_distribution", spec.gold_distribution)
+            if differ_in_number(spec.choices, spec.gold_distribution):
+                yield ("gold_distribution",), "`gold_distribution` needs a number for each choice."
+            if isinstance(spec.gold, dict):
+                yield ("gold_distribution",), "`gold_distribution` is for one question about each item."
 
     def warnings(self, spec: _Options, items: Sequence[Values]) -> Iterator[Fault]:
         headline = next(iter(self.metrics(spec).values()))
@@ -115,6 +138,20 @@ def _named(gold: str, options: Sequence[str]) -> str:
             + " If it is a place, set `gold_is` to index, index_from_1 or letter." * bool(is_a_place)
         )
     return matches[0]
+
+
+@lru_cache(maxsize=256)
+def _shares(amounts: tuple[str, ...]) -> Shares:
+    try:
+        numbers = list(map(float, amounts))
+    except ValueError:
+        numbers = [math.nan]
+    if not (0 < (total := sum(numbers)) < math.inf and min(numbers) >= 0):
+        raise BenchError(
+            f"`gold_distribution` is {list(amounts)}. It needs numbers of 0 or more, written as in 1234.5, "
+            "and one above 0."
+        )
+    return tuple(number / total for number in numbers)
 
 
 def _pointed_at(gold: str, form: str, written: Sequence[str]) -> str:

@@ -52,7 +52,7 @@ class MinimalPairKind(Kind[PairSpec]):
 
 
 class SentenceChoiceSpec(OptionsSpec):
-    template_keys: ClassVar[tuple[str, ...]] = ("choices", "sentences", "gold")
+    template_keys: ClassVar[tuple[str, ...]] = (*OptionsSpec.template_keys, "sentences")
 
     sentences: TextList
 
@@ -70,7 +70,9 @@ class SentenceChoiceKind(OptionsKind[SentenceChoiceSpec]):
         sentences = self.beside_choices(spec, "sentences", view.values)
         texts = _in_frame(variant.template(question), sentences, view.values)
         requests = tuple(Sentence(text, view.picture()) for text in texts)
-        return [Question(requests, *self.options(spec, question, view.values), identical=has_repeats(texts))]
+        options, gold = self.options(spec, question, view.values)
+        shares = self.distribution(spec, view.values, options, gold)
+        return [Question(requests, options, gold, identical=has_repeats(texts), distribution=shares)]
 
     def faults(self, spec: SentenceChoiceSpec) -> Iterator[Fault]:
         yield from super().faults(spec)
