@@ -1,12 +1,13 @@
 """Tiny random models of each architecture against the plain scorer, crossing every window and threshold."""
 
 import random
+from contextlib import nullcontext
 
 import pytest
 
 import tiny
 from grounded_bench.requests import Choice, RequestError, Sentence
-from grounded_bench_local import architectures
+from grounded_bench_local import architectures, forking
 from plain import Plain
 from support import answer, load, scores
 
@@ -14,6 +15,15 @@ TREE, PADDED = {"prefix_tree"}, {"padded"}
 BOTH = TREE | PADDED
 GQA = {"num_key_value_heads": 2, "head_dim": 8}
 WINDOW = {**GQA, "sliding_window": 12}
+MIXED = {**WINDOW, "layer_types": ["sliding_attention", "full_attention"]}
+CONV = {**GQA, "layer_types": ["conv", "full_attention"]}
+MINISTRAL = {
+    "rope_type": "yarn",
+    "rope_theta": 100.0,
+    "factor": 16.0,
+    "original_max_position_embeddings": 8,
+    "llama_4_scaling_beta": 0.5,
+}
 LONGROPE = {
     "rope_type": "longrope",
     "rope_theta": 100.0,
@@ -33,30 +43,26 @@ CASES = {
     "falcon_alibi": ("falcon", {"alibi": True}, PADDED),
     "llama": ("llama", GQA, TREE),
     "llama_dynamic_ntk": ("llama", {**GQA, "rope_parameters": DYNAMIC, "max_position_embeddings": 48}, TREE),
-    "mistral": ("mistral", WINDOW, BOTH),
-    "mixtral": ("mixtral", {**WINDOW, "num_local_experts": 3}, BOTH),
+    "mistral": ("mistral", WINDOW, TREE),
+    "mixtral": ("mixtral", {**WINDOW, "num_local_experts": 3}, TREE),
     "phi3": ("phi3", {"num_key_value_heads": 2}, TREE),
-    "phi3_window": ("phi3", {"num_key_value_heads": 2, "sliding_window": 12}, BOTH),
+    "phi3_window": ("phi3", {"num_key_value_heads": 2, "sliding_window": 12}, TREE),
     "phi3_longrope": ("phi3", {"rope_parameters": LONGROPE, "original_max_position_embeddings": 12}, TREE),
     "olmo2": ("olmo2", GQA, TREE),
     "smollm3": ("smollm3", {**GQA, "no_rope_layer_interval": 2}, TREE),
     "cohere": ("cohere", {"logit_scale": 0.3}, TREE),
     "granite": ("granite", {"logits_scaling": 3.0, "embedding_multiplier": 2.0}, TREE),
     "gemma": ("gemma", GQA, TREE),
-    "gemma2": ("gemma2", {**WINDOW, "final_logit_softcapping": 2.0, "query_pre_attn_scalar": 8}, BOTH),
+    "gemma2": ("gemma2", {**WINDOW, "final_logit_softcapping": 2.0, "query_pre_attn_scalar": 8}, TREE),
     "gemma3": (
         "gemma3_text",
         {**WINDOW, "layer_types": ["sliding_attention", "full_attention"], "query_pre_attn_scalar": 8},
-        BOTH,
-    ),
-    "qwen2": ("qwen2", GQA, TREE),
-    "qwen2_window": ("qwen2", {**WINDOW, "use_sliding_window": True, "max_window_layers": 1}, BOTH),
-    "qwen3": ("qwen3", GQA, TREE),
-    "qwen3_moe": (
-        "qwen3_moe",
-        {**GQA, "num_experts": 3, "num_experts_per_tok": 2, "moe_intermediate_size": 16},
         TREE,
     ),
+    "qwen2": ("qwen2", GQA, TREE),
+    "qwen2_window": ("qwen2", {**WINDOW, "use_sliding_window": True, "max_window_layers": 1}, TREE),
+    "qwen3": ("qwen3", GQA, TREE),
+    "qwen3_moe": ("qwen3_moe", {**GQA, **tiny.EXPERTS}, TREE),
     "llama4": (
         "llama4_text",
         {
@@ -67,11 +73,24 @@ CASES = {
             "attention_chunk_size": 12,
             "no_rope_layer_interval": 2,
         },
-        PADDED,
+        TREE,
     ),
+    "qwen3_moe_window": ("qwen3_moe", {**WINDOW, **tiny.EXPERTS, "use_sliding_window": True}, TREE),
+    "smollm3_window": ("smollm3", {**MIXED, "use_sliding_window": True}, TREE),
+    "qwen3_window": ("qwen3", {**MIXED, "use_sliding_window": True}, TREE),
+    "llama_stray_window": ("llama", WINDOW, BOTH),
+    "olmo3": ("olmo3", MIXED, TREE),
+    "gpt_oss": ("gpt_oss", {**MIXED, "num_local_experts": 3, "num_experts_per_tok": 2}, TREE),
+    "ministral3": ("ministral3", {**WINDOW, "rope_parameters": MINISTRAL}, TREE),
+    "gemma4": ("gemma4_text", tiny.GEMMA4, TREE),
+    "gemma4_unified": ("gemma4_unified_text", {**MIXED, "global_head_dim": 16}, TREE),
+    "lfm2": ("lfm2", {**CONV, "block_multiple_of": 8, "conv_bias": True}, TREE),
+    "lfm2_moe": ("lfm2_moe", {**CONV, **tiny.EXPERTS, "num_dense_layers": 1}, TREE),
+    "qwen3_5": ("qwen3_5_text", tiny.QWEN3_5, TREE),
+    "qwen3_5_moe": ("qwen3_5_moe_text", tiny.QWEN3_5_MOE, TREE),
+    "qwen3_next": ("qwen3_next", {**tiny.QWEN3_5_MOE, "rope_parameters": None}, TREE),
     "mpt": ("mpt", {}, PADDED),
     "bloom": ("bloom", {}, PADDED),
-    "lfm2": ("lfm2", {**GQA, "layer_types": ["conv", "full_attention"], "block_multiple_of": 8}, PADDED),
     "jamba": (
         "jamba",
         {**GQA, "num_experts": 2, "attn_layer_period": 2, "attn_layer_offset": 1, "use_mamba_kernels": False},
@@ -108,6 +127,7 @@ def plain_scores(folder, **options):
 @pytest.mark.parametrize("case", CASES)
 def test_causal_architecture_is_exact_on_its_expected_path(tmp_path, monkeypatch, case, attention):
     monkeypatch.setattr("grounded_bench_local.attention.SMALLEST_BLOCK", 5)
+    monkeypatch.setattr(forking, "CPU_SIZES", forking.Sizes(worth_a_fork=6, per_call=40))
     model_type, changes, paths = CASES[case]
     folder = tiny.save(tmp_path / "model", model_type, **changes)
     backend, expected = (
@@ -129,7 +149,7 @@ def test_every_type_on_the_tree_list_has_a_case():
     } == architectures.TREE_TYPES
 
 
-@pytest.mark.parametrize("case", ["mpt", "lfm2", "llama4"])
+@pytest.mark.parametrize("case", ["mpt", "jamba"])
 def test_a_wrongly_listed_type_is_caught_before_any_score_is_released(tmp_path, monkeypatch, case):
     model_type, changes, _ = CASES[case]
     monkeypatch.setattr(architectures, "TREE_TYPES", {model_type})
@@ -138,6 +158,22 @@ def test_a_wrongly_listed_type_is_caught_before_any_score_is_released(tmp_path, 
     assert scores(responses) == pytest.approx(plain_scores(folder), abs=1e-3)
     assert {response.details["path"] for response in responses} == PADDED
     assert "prefix_tree path differed" in responses[0].warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("case", "part", "naive"),
+    [
+        ("olmo3", "by_layer_type", lambda config, visible, positions: visible),
+        ("llama4", "by_layer_type", lambda config, visible, positions: visible),
+        ("llama4", "temperature_by_position", lambda *_: nullcontext()),
+        ("lfm2", "forking", lambda *_: nullcontext()),
+        ("qwen3_5", "forking", lambda *_: nullcontext()),
+    ],
+)
+def test_these_cases_are_wrong_in_a_naive_tree(tmp_path, monkeypatch, case, part, naive):
+    monkeypatch.setattr(f"grounded_bench_local.forward.{part}", naive)
+    folder = tiny.save(tmp_path / "model", CASES[case][0], **CASES[case][1])
+    assert "prefix_tree path differed" in answer(load(folder), REQUESTS)[0].warnings[0]
 
 
 def test_padding_that_changes_scores_is_caught_too(tmp_path, monkeypatch):

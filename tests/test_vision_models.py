@@ -1,22 +1,25 @@
 """The `llava` backend against a plain forward pass on the processor's own ids (pitfalls 11 to 13)."""
 
+from types import SimpleNamespace
+
 import pytest
 import torch
 import transformers
 from PIL import Image
 
+import tiny
 import tiny_vision
 from grounded_bench import BenchError
 from grounded_bench.requests import BLANK, Choice, Cloze, RequestError, Sentence
 from grounded_bench_llava import scoring
-from grounded_bench_local import architectures
+from grounded_bench_local import Input, Options, Probe, architectures
 from plain import PlainVision
 from support import SMOLVLM, answer, load, run, scores
 
 QUESTIONS = ["Is it true?", "Is the cat green? Answer Yes or No.", "Is the grass red?"]
 WORDS = ("Yes", "not red")
 SENTENCES = ["The cat chased the mouse.", "The mouse chased the cat."]
-NO_TREE = {"llava_next_past_window", "gemma3_past_window", "paligemma"}
+NO_TREE = {"paligemma"}
 
 
 @pytest.fixture
@@ -89,9 +92,61 @@ def test_paligemma_reads_its_prefix_both_ways_and_its_answer_left_to_right(tmp_p
     assert not any(response.warnings for response in responses)
 
 
+TOWER = {
+    "hidden_size": 16,
+    "num_hidden_layers": 1,
+    "num_attention_heads": 2,
+    "image_size": 16,
+    "patch_size": 4,
+}
+PLACES = torch.cartesian_prod(torch.arange(2), torch.arange(2))[None]
+NEED_TORCHVISION = {
+    "mistral3": (
+        {"model_type": "ministral3", "sliding_window": 6},
+        {**TOWER, "intermediate_size": 24},
+        {"pixel_values": (1, 3, 16, 16), "image_sizes": torch.tensor([[16, 16]])},
+    ),
+    "llama4": (
+        {"intermediate_size_mlp": 48, "num_local_experts": 2, "floor_scale": 6, "attention_chunk_size": 7},
+        {**TOWER, "intermediate_size": 64, "projector_input_dim": 8, "projector_output_dim": 8}
+        | {"vision_output_dim": 8},
+        {"pixel_values": (1, 3, 16, 16)},
+    ),
+    "gemma4_unified": (
+        {"sliding_window": 6, "global_head_dim": 8, "use_bidirectional_attention": "vision"},
+        {"patch_size": 2, "pooling_kernel_size": 1, "mm_embed_dim": 16, "output_proj_dims": 16},
+        {"pixel_values": (1, 4, 12), "image_position_ids": PLACES},
+    ),
+}
+
+
+@pytest.mark.parametrize("name", NEED_TORCHVISION)
+def test_types_whose_processors_need_torchvision_are_exact_on_given_pixels(name):
+    """The picture is token 9, four times."""
+    text, vision, pixels = NEED_TORCHVISION[name]
+    text = {**tiny.SIZES, "vocab_size": 40, "num_key_value_heads": 2, "head_dim": 8, **text}
+    config = transformers.AutoConfig.for_model(name, text_config=text, vision_config=vision)
+    config.image_token_id = 9
+    model = tiny.randomise(transformers.AutoModelForImageTextToText.from_config(config)).eval()
+    pixels = {**pixels, "pixel_values": torch.randn(pixels["pixel_values"])}
+
+    def arguments(tokens, _):
+        types = {"mm_token_type_ids": (torch.tensor([tokens]) == 9).long()}
+        return pixels | (types if name == "gemma4_unified" else {})
+
+    images = SimpleNamespace(shown=[True], attach=lambda _: None, arguments=arguments)
+    texts = [(2, 9, 9, 9, 9, 3, 10 + n % 2, 12, *range(13 + n, 19 + 2 * n)) for n in range(5)]
+    probes = [Probe(Input(tokens), ((len(tokens) - 1, 5),)) for tokens in texts]
+    [(path, found)] = scoring.VisionScorer(model, images, "causal", Options(), None).score(probes)
+    with torch.no_grad():
+        outputs = [model(input_ids=torch.tensor([tokens]), **arguments(tokens, model)) for tokens in texts]
+    expected = [output.logits[0, -1].log_softmax(-1)[5].item() for output in outputs]
+    assert (path, [found[probe] for probe in probes]) == ("prefix_tree", pytest.approx(expected, abs=1e-3))
+
+
 def test_every_vision_type_on_the_tree_list_has_a_case():
     tested = {build()[1].model_type for name, build in tiny_vision.MODELS.items() if name not in NO_TREE}
-    assert tested == architectures.VISION_TYPES
+    assert {*tested, *NEED_TORCHVISION} == architectures.VISION_TYPES
 
 
 @pytest.mark.parametrize(

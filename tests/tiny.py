@@ -19,6 +19,29 @@ SIZES = {
     "eos_token_id": 1,
 }
 T5 = {"d_kv": 8, "d_ff": 48, "decoder_start_token_id": 0, "max_position_embeddings": None}
+GEMMA4 = {
+    "num_hidden_layers": 4,
+    "layer_types": ["sliding_attention", "full_attention"] * 2,
+    "num_kv_shared_layers": 2,
+    "sliding_window": 12,
+    "num_key_value_heads": 2,
+    "head_dim": 8,
+    "global_head_dim": 16,
+    "hidden_size_per_layer_input": 8,
+    "vocab_size_per_layer_input": 400,
+}
+QWEN3_5 = {
+    "layer_types": ["linear_attention", "full_attention"],
+    "num_key_value_heads": 2,
+    "head_dim": 8,
+    "linear_key_head_dim": 8,
+    "linear_value_head_dim": 8,
+    "linear_num_key_heads": 2,
+    "linear_num_value_heads": 4,
+    "rope_parameters": {"rope_theta": 100.0, "partial_rotary_factor": 1.0, "mrope_section": [2, 1, 1]},
+}
+EXPERTS = {"num_experts": 3, "num_experts_per_tok": 2, "moe_intermediate_size": 16}
+QWEN3_5_MOE = {**QWEN3_5, **EXPERTS, "shared_expert_intermediate_size": 16}
 FRAMES = {"AutoModelForMaskedLM": "<s> $A </s>", "AutoModelForSeq2SeqLM": "$A </s>"}
 
 
@@ -46,9 +69,11 @@ def tokenizer(frame="$A", **options):
 def randomise(model, seed=0):
     """Weights large enough that a wrong mask or position moves scores far past the tolerance."""
     torch.manual_seed(seed)
-    for parameter in model.parameters():
+    for name, parameter in model.named_parameters():
         if parameter.ndim > 1:
             torch.nn.init.normal_(parameter, std=0.25)
+        elif name.endswith("A_log"):  # Or a recurrent state would fade within a token or two.
+            torch.nn.init.constant_(parameter, -3)
     return model
 
 

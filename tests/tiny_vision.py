@@ -91,7 +91,7 @@ def idefics(kind):
     )
 
 
-def qwen(kind, processor_class, **vision):
+def qwen(kind, processor_class, inner=None, **vision):
     tokenizer = words(QWEN_TOKENS, "$A")
     processor = without_video(processor_class)(
         tf.Qwen2VLImageProcessorPil(patch_size=4, size={"shortest_edge": 256, "longest_edge": 1536}),
@@ -102,7 +102,7 @@ def qwen(kind, processor_class, **vision):
     names = ["image_token_id", "video_token_id", "vision_start_token_id", "vision_end_token_id"]
     return processor, tf.AutoConfig.for_model(
         kind,
-        text_config=text(f"{kind}_text", tokenizer, rope_parameters=rope),
+        text_config=text(f"{kind}_text", tokenizer, **inner or {"rope_parameters": rope}),
         vision_config={"depth": 2, "num_heads": 2, "patch_size": 4, **vision},
         **dict(zip(names, tokenizer.convert_tokens_to_ids(QWEN_TOKENS), strict=True)),
     )
@@ -122,6 +122,38 @@ def gemma3(window):
         vision_config=VISION,
         mm_tokens_per_image=4,
         image_token_index=tokenizer.image_token_id,
+    )
+
+
+def gemma4(both_ways):
+    names = {f"{name}_token": f"<{name}>" for name in ("boi", "eoi", "image", "audio", "boa", "eoa")}
+    tokenizer = words([], **names)
+    processor = without_video(tf.Gemma4Processor)(
+        tf.Gemma4AudioFeatureExtractor(),
+        tf.Gemma4ImageProcessorPil(patch_size=2, pooling_kernel_size=2, max_soft_tokens=70),
+        tokenizer,
+        None,
+        template("<image>", "<s>"),
+    )
+    tower = {"num_key_value_heads": 2, "head_dim": 8, "patch_size": 2, "pooling_kernel_size": 2}
+    return processor, tf.Gemma4Config(
+        text_config=text("gemma4_text", tokenizer, **tiny.GEMMA4, use_bidirectional_attention=both_ways),
+        vision_config={**VISION, **tower, "position_embedding_size": 32},
+        image_token_id=tokenizer.image_token_id,
+    )
+
+
+def internvl():
+    names = {f"{name}_token": f"<{name}>" for name in ("start_image", "end_image", "context_image", "video")}
+    tokenizer = words([], "$A", **names)
+    processor = without_video(tf.InternVLProcessor)(
+        tf.GotOcr2ImageProcessorPil(**SQUARE, max_patches=2),
+        tokenizer,
+        image_seq_length=4,
+        chat_template=template("<context_image>\n"),
+    )
+    return processor, tf.InternVLConfig(
+        text_config=text("qwen3", tokenizer), vision_config=VISION, image_token_id=processor.image_token_id
     )
 
 
@@ -156,6 +188,15 @@ MODELS = {
         deepstack_visual_indexes=[0],
         num_position_embeddings=16,
     ),
+    "qwen3_5": lambda: qwen(
+        "qwen3_5", tf.Qwen3VLProcessor, tiny.QWEN3_5, **QWEN_TOWER, num_position_embeddings=16
+    ),
+    "qwen3_5_moe": lambda: qwen(
+        "qwen3_5_moe", tf.Qwen3VLProcessor, tiny.QWEN3_5_MOE, **QWEN_TOWER, num_position_embeddings=16
+    ),
+    "internvl": internvl,
+    "gemma4": lambda: gemma4(None),
+    "gemma4_both_ways": lambda: gemma4("vision"),
     "gemma3": lambda: gemma3(256),
     "gemma3_past_window": lambda: gemma3(8),
     "paligemma": paligemma,

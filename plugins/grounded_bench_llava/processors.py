@@ -4,16 +4,24 @@ from collections.abc import Mapping
 from types import SimpleNamespace
 from typing import Any
 
+from transformers import ProcessorMixin
 from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
 
 from grounded_bench import BenchError, unknown
 from grounded_bench_local import ModelLoader, Options
 
 
+class _NoVideo(ProcessorMixin):
+    """Gemma 4's processor passes its video part on by name, which the base class would refuse."""
+
+    def __init__(self, *args: Any, video_processor: Any = None, **parts: Any) -> None:
+        super().__init__(*args, **parts)
+
+
 def without_video(processor_class: Any) -> Any:
     """The same processor less its video part, which is never used and would need torchvision."""
 
-    class Stills(processor_class):  # type: ignore[misc]
+    class Stills(processor_class, _NoVideo):  # type: ignore[misc]
         video_processor = SimpleNamespace(num_frames=None, fps=None)  # SmolVLM's chat rendering reads these.
 
         @classmethod

@@ -62,10 +62,21 @@ class VisionForward(Forward):
     def visibility(self, batch: Batch, layout: Layout) -> Tensor:
         visible = super().visibility(batch, layout)
         # The tokens of one picture, or crop, all see each other.
-        if self.model.config.model_type == "gemma3":
+        if self.model.config.model_type == "gemma3" or self._blocks_only_in_windows:
             is_picture = layout.tokens.to(visible.device) == self.model.config.image_token_id
             crop = (~is_picture).cumsum(-1)
             visible |= is_picture[:, :, None] & is_picture[:, None] & (crop[:, :, None] == crop[:, None])
+        return visible
+
+    @property
+    def _blocks_only_in_windows(self) -> bool:
+        """Whether, as in the larger Gemma 4 models, a picture is read both ways by sliding layers alone."""
+        return getattr(self.model.config.get_text_config(), "use_bidirectional_attention", None) == "vision"
+
+    def layer_visibility(self, batch: Batch, layout: Layout) -> Tensor | dict[str, Tensor]:
+        visible = super().layer_visibility(batch, layout)
+        if self._blocks_only_in_windows and isinstance(visible, dict):
+            visible["full_attention"] = super().visibility(batch, layout)
         return visible
 
 

@@ -5,11 +5,33 @@ from typing import Any
 
 from grounded_bench_local.attention import can_attend_in_blocks
 
+ONE_WINDOW_TYPES = frozenset({"mistral", "ministral3", "mixtral", "phi3", "qwen3_moe"})
+"""They take one mask. If they have a sliding window, all their layers do."""
+
+MIXED_WINDOW_TYPES = frozenset(
+    {
+        *("gemma2", "gemma3_text", "gemma4_text", "gemma4_unified_text", "gpt_oss", "llama4_text"),
+        *("olmo3", "qwen2", "qwen3", "smollm3"),
+    }
+)
+"""They take a mask for each of their `layer_types`."""
+
+RECURRENT_LAYERS = {
+    "lfm2": "conv",
+    "lfm2_moe": "conv",
+    "qwen3_5_text": "linear_attn",
+    "qwen3_5_moe_text": "linear_attn",
+    "qwen3_next": "linear_attn",
+}
+"""Hybrid types, and the part that some of their layers have in place of attention."""
+
 TREE_TYPES = frozenset(
     {
         *("gpt2", "gpt_neo", "gpt_neox", "gptj", "opt", "falcon"),
-        *("llama", "mistral", "mixtral", "phi3", "olmo2", "cohere", "granite", "smollm3"),
-        *("gemma", "gemma2", "gemma3_text", "qwen2", "qwen3", "qwen3_moe"),
+        *("llama", "olmo2", "cohere", "granite", "gemma"),
+        *ONE_WINDOW_TYPES,
+        *MIXED_WINDOW_TYPES,
+        *RECURRENT_LAYERS,
     }
 )
 
@@ -26,15 +48,17 @@ OFFSET_POSITION_TYPES = frozenset(
 
 VISION_TYPES = frozenset(
     {
-        "llava",
-        "llava_next",
-        "llava_onevision",
-        "idefics3",
-        "smolvlm",
-        "gemma3",
-        "qwen2_vl",
-        "qwen2_5_vl",
-        "qwen3_vl",
+        *("llava", "llava_next", "llava_onevision", "idefics3", "smolvlm", "internvl", "llama4", "mistral3"),
+        *(
+            "gemma3",
+            "gemma4",
+            "gemma4_unified",
+            "qwen2_vl",
+            "qwen2_5_vl",
+            "qwen3_vl",
+            "qwen3_5",
+            "qwen3_5_moe",
+        ),
     }
 )
 """Vision-language models that a tree suits if it suits the language model inside."""
@@ -43,9 +67,9 @@ VISION_TYPES = frozenset(
 @dataclass(frozen=True)
 class TreeLimits:
     depth: int
-    """The longest text that may join a tree."""
+    """The longest text that every layer attends over whole, so that one mask serves all. 0 for a hybrid."""
     width: int
-    """The most tokens in one packed row."""
+    """The most tokens in one packed row, and so the longest text that may join a tree."""
     attention_cost: float
     """What each further cell in a row adds to a token's work, as a share of the rest."""
 
@@ -64,8 +88,12 @@ def tree_limits(model: Any) -> TreeLimits | None:
     width = config.max_position_embeddings  # Some models cut their own causal mask to this size.
     if config.model_type == "gpt_neo":  # Its local window counts places in the row, not positions.
         width = min(width, config.window_size)
-    # The tree's mask replaces the sliding window's, which is the same only for texts that fit the window.
-    depth = min(width, getattr(config, "sliding_window", None) or width)
+    window = getattr(config, "sliding_window", None) or width
+    if inner not in ONE_WINDOW_TYPES | MIXED_WINDOW_TYPES:  # It is not known which layers have the window.
+        width = min(width, window)
+    depth = 0 if inner in RECURRENT_LAYERS else min(width, window)
+    if inner == "llama4_text":
+        depth = min(depth, config.attention_chunk_size or depth, config.floor_scale - 1)
     return TreeLimits(depth, width, 0 if can_attend_in_blocks(model) else 0.4 / config.hidden_size)
 
 

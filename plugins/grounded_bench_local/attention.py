@@ -4,9 +4,10 @@ A token sees only its ancestors, so nearly all of a wide row's mask is empty. Wh
 pluggable attention function, each block of queries is given just the keys that one of them can see.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import reduce
 from typing import Any
 
 import torch
@@ -16,6 +17,8 @@ from transformers import AttentionInterface
 
 NAME = "grounded_bench_tree"
 SMALLEST_BLOCK = 64
+Visibility = Tensor | dict[str, Tensor]
+"""Rows x queries x keys, for all attention layers or for each of the config's `layer_types`."""
 _KEYS: ContextVar[Tensor] = ContextVar("keys")
 """For the pass under way: rows x blocks x the columns that each block may see."""
 
@@ -32,21 +35,32 @@ def ancestors(ends: Tensor) -> Tensor:
 
 
 @contextmanager
-def tree_mask(model: Any, visible: Tensor, depth: int) -> Iterator[Tensor]:
-    """The attention mask for a pass in which each query sees what `visible` says."""
+def tree_mask(model: Any, visible: Visibility, depth: int) -> Iterator[Visibility]:
+    """The attention mask, or masks, for a pass in which each query sees what `visible` says."""
+    distinct = {id(one): one for one in (visible.values() if isinstance(visible, dict) else [visible])}
+
+    def masks(seen: Callable[[Tensor], Tensor]) -> Visibility:
+        made = {key: _additive(seen(one), model.dtype) for key, one in distinct.items()}
+        if isinstance(visible, dict):
+            return {layer_type: made[id(one)] for layer_type, one in visible.items()}
+        return made[id(visible)]
+
     if not can_attend_in_blocks(model):
-        yield _additive(visible, model.dtype)
+        yield masks(lambda one: one)
         return
-    width = visible.shape[1]
+    anywhere = reduce(torch.logical_or, distinct.values())
+    width = anywhere.shape[1]
     count = max(width // max(SMALLEST_BLOCK, depth // 2), 1)  # Larger blocks copy a deep trunk less often.
-    blocks = pad(visible, (0, 0, 0, -width % count)).unflatten(1, (count, -1))
-    needed = blocks.any(dim=2)
+
+    def in_blocks(one: Tensor) -> Tensor:
+        return pad(one, (0, 0, 0, -width % count)).unflatten(1, (count, -1))
+
+    needed = in_blocks(anywhere).any(dim=2)
     keys = needed.byte().argsort(dim=-1, descending=True, stable=True)[..., : int(needed.sum(-1).max())]
-    seen = blocks.take_along_dim(keys[:, :, None, :], dim=-1)
     config, token = model.config.get_text_config(), _KEYS.set(keys)
     config._attn_implementation = NAME
     try:
-        yield _additive(seen.flatten(0, 1), model.dtype)
+        yield masks(lambda one: in_blocks(one).take_along_dim(keys[:, :, None, :], dim=-1).flatten(0, 1))
     finally:
         config._attn_implementation = "sdpa"
         _KEYS.reset(token)

@@ -9,8 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from grounded_bench_local.attention import ancestors, tree_mask
+from grounded_bench_local.attention import Visibility, ancestors, tree_mask
 from grounded_bench_local.batching import PLAIN, TREE, Batch
+from grounded_bench_local.forking import forking
+from grounded_bench_local.layer_types import by_layer_type, temperature_by_position
 from grounded_bench_local.probes import AnyOf, Input, Probe, Tokens, shared_length
 from grounded_bench_local.selective_outputs import last_feed_forward, restricted_to
 
@@ -128,10 +130,25 @@ class Forward:
                     stack.enter_context(restricted_to(cells, shape, module, restore=True))
             arguments = self.arguments(batch, layout)
             if batch.path == TREE:
-                visible, depth = self.visibility(batch, layout), int(layout.positions.max())
-                arguments["attention_mask"] = stack.enter_context(tree_mask(self.model, visible, depth))
+                arguments["attention_mask"] = stack.enter_context(self.as_tree(batch, layout))
             logits: Tensor = self.model(**arguments, **self._fixed).logits.flatten(0, 1)
         return logits if applied else logits[cells.to(logits.device)]
+
+    @contextmanager
+    def as_tree(self, batch: Batch, layout: Layout) -> Iterator[Visibility]:
+        """Meanwhile, every kind of layer reads the batch's rows as trees, given the mask that is yielded."""
+        visible, depth = self.layer_visibility(batch, layout), int(layout.positions.max())
+        with (
+            forking(self.model, list(layout.cells.values())),
+            temperature_by_position(self.model, layout.positions),
+            tree_mask(self.model, visible, depth) as mask,
+        ):
+            yield mask
+
+    def layer_visibility(self, batch: Batch, layout: Layout) -> Visibility:
+        """`visibility` within the window or chunk of each type of layer. Where types differ, it is a dict."""
+        config = self.model.config.get_text_config()
+        return by_layer_type(config, self.visibility(batch, layout), layout.positions)
 
     def visibility(self, batch: Batch, layout: Layout) -> Tensor:
         """For a tree, rows x queries x keys: which cells each cell attends to."""

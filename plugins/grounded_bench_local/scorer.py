@@ -100,11 +100,11 @@ class Scorer:
     def _plan(self, inputs: Sequence[Input]) -> list[Batch]:
         if not self._paths:
             return [Batch.single(sequence) for sequence in inputs]
-        depth = self.tree_limits.depth if self.tree_limits and TREE in self._paths else 0
+        longest = self.tree_limits.width if self.tree_limits and TREE in self._paths else 0
         groups: dict[tuple[bool, int], list[Input]] = {}
         for sequence in inputs:
             side = sum(len(sequence.tokens) > threshold for threshold in self._thresholds)
-            groups.setdefault((len(sequence.tokens) <= depth, side), []).append(sequence)
+            groups.setdefault((len(sequence.tokens) <= longest, side), []).append(sequence)
         return [batch for (in_tree, _), group in groups.items() for batch in self.batches_for(group, in_tree)]
 
     def batches_for(self, inputs: Sequence[Input], in_tree: bool) -> Iterable[Batch]:

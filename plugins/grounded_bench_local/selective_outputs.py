@@ -15,13 +15,14 @@ def last_feed_forward(model: Any) -> list[nn.Module]:
     config = model.config.get_text_config()
     if config.model_type not in TREE_TYPES | MASKED_TYPES:
         return []
-    last = re.compile(
-        rf"\.(h|layers?)\.{config.num_hidden_layers - 1}\.(mlp|ffn|intermediate|output\.dense)$"
-    )
+    # Gemma 4's last layers attend to the keys of earlier ones, so no cell affects another in those either.
+    count = config.num_hidden_layers
+    layers = "|".join(map(str, range(count - 1 - getattr(config, "num_kv_shared_layers", 0), count)))
+    last = re.compile(rf"\.(h|layers?)\.({layers})\.(mlp|ffn|feed_forward|intermediate|output\.dense)$")
     return [
         module
         for name, module in model.named_modules()
-        if last.search(name) and not re.search("vision|visual", name) and not hasattr(module, "experts")
+        if last.search(name) and not re.search("vision|visual|audio", name) and not hasattr(module, "experts")
     ]
 
 

@@ -1,0 +1,148 @@
+"""Prefix sharing for recurrent layers, which no mask can give a tree.
+
+Such a layer reads a shared prefix once, and each branch goes on from a fork of its cache. Its projections
+and the rest of the model treat every cell alike, so they still run once over the packed tree.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from copy import deepcopy
+from itertools import groupby, pairwise
+from operator import itemgetter
+from typing import Any, NamedTuple, TypeVar
+
+import torch
+from torch import Tensor, nn
+from transformers.cache_utils import Cache, LinearAttentionLayer
+
+from grounded_bench_local.architectures import RECURRENT_LAYERS
+from grounded_bench_local.probes import Tokens, shared_length
+
+_Cache = TypeVar("_Cache")
+
+
+def forked(cache: _Cache, rows: Sequence[int]) -> _Cache:
+    """A copy of a transformers cache, or of one of its layers, with these rows. A row may be repeated."""
+    fork: Any = deepcopy(cache)  # Recurrent states are updated in place.
+    fork.reorder_cache(torch.tensor(rows))
+    return fork  # type: ignore[no-any-return]
+
+
+class Sizes(NamedTuple):
+    """In tokens."""
+
+    worth_a_fork: int
+    """What a fork must save, to repay a further call of the layer."""
+    per_call: int
+
+
+CPU_SIZES, GPU_SIZES = Sizes(48, 512), Sizes(2048, 16384)
+
+
+class Step(NamedTuple):
+    """One call of a recurrent layer."""
+
+    cells: Tensor
+    """Texts x tokens, padded on the right."""
+    sources: Tensor
+    targets: Tensor
+    """Which of the call's outputs are kept, and the cells that they belong to."""
+    forks: Sequence["Step"]
+    """For a shared prefix, the steps that go on from it."""
+
+
+def plan(paths: Sequence[Tokens], start: int, sizes: Sizes, device: torch.device) -> list[Step]:
+    """The steps that read sorted `paths` of cells from `start` on. No path begins another."""
+    steps: list[Step] = []
+    unshared: list[Tokens] = []
+    waiting = [list(paths)]
+    while waiting:
+        group = waiting.pop()
+        end = shared_length(group[0], group[-1])
+        if len(group) == 1:
+            unshared.append(group[0][start:])
+        elif (len(group) - 1) * (end - start) >= sizes.worth_a_fork:
+            steps.append(_step([group[0][start:end]], plan(group, end, sizes, device), device))
+        else:
+            waiting += [list(branch) for _, branch in groupby(group, itemgetter(end))]
+    unshared.sort(key=len, reverse=True)
+    while unshared:
+        count = max(sizes.per_call // len(unshared[0]), 1)
+        steps.append(_step(unshared[:count], (), device))
+        del unshared[:count]
+    return steps
+
+
+def _step(runs: Sequence[Tokens], forks: Sequence[Step], device: torch.device) -> Step:
+    """The first run is the longest."""
+    width = len(runs[0])
+    source_of = {cell: row * width + at for row, run in enumerate(runs) for at, cell in enumerate(run)}
+    cells = [run + run[-1:] * (width - len(run)) for run in runs]
+    padded, sources, targets = (
+        torch.tensor(numbers, device=device) for numbers in (cells, [*source_of.values()], [*source_of])
+    )
+    return Step(padded, sources, targets, forks)
+
+
+@contextmanager
+def forking(model: Any, paths: Sequence[Sequence[int]]) -> Iterator[None]:
+    """Meanwhile, the model's recurrent layers read a packed tree along `paths`, the cells of each text."""
+    with ExitStack() as stack:
+        if name := RECURRENT_LAYERS.get(model.config.get_text_config().model_type):
+            ordered = sorted(map(tuple, paths))
+            leaves = [path for path, after in pairwise([*ordered, ()]) if after[: len(path)] != path]
+            steps = plan(leaves, 0, CPU_SIZES if model.device.type == "cpu" else GPU_SIZES, model.device)
+            for layer in model.get_decoder().layers:
+                if hasattr(layer, name):
+                    stack.enter_context(_replaced(layer, name, _Forking(getattr(layer, name), steps)))
+        yield
+
+
+@contextmanager
+def _replaced(parent: nn.Module, name: str, module: nn.Module) -> Iterator[None]:
+    original = getattr(parent, name)
+    setattr(parent, name, module)
+    try:
+        yield
+    finally:
+        setattr(parent, name, original)
+
+
+class _Projected(nn.Module):
+    """Stands in for a projection that has already run over the tree. It is given cells, not states."""
+
+    def __init__(self, values: Tensor) -> None:
+        super().__init__()
+        self.values = values
+
+    def forward(self, cells: Tensor) -> Tensor:
+        return nn.functional.embedding(cells[..., 0], self.values)
+
+
+class _Forking(nn.Module):
+    """Stands in for a recurrent layer, whose own code still does the reading."""
+
+    def __init__(self, recurrent: Any, steps: Sequence[Step]) -> None:
+        super().__init__()
+        self.recurrent, self.steps = recurrent, steps
+
+    def forward(self, hidden_states: Tensor, **_: Any) -> Tensor:
+        layer, states = self.recurrent, hidden_states.flatten(0, 1)
+        inputs = {name: part(states) for name, part in layer.named_children() if name.startswith("in_proj")}
+        read = states.new_zeros(len(states), layer.out_proj.in_features)
+        with ExitStack() as stack:
+            for name, values in inputs.items():
+                stack.enter_context(_replaced(layer, name, _Projected(values)))
+            stack.enter_context(_replaced(layer, "out_proj", nn.Identity()))
+            self._read(self.steps, None, read)
+        output: Tensor = layer.out_proj(read.unflatten(0, hidden_states.shape[:2]))
+        return output
+
+    def _read(self, steps: Sequence[Step], before: LinearAttentionLayer | None, read: Tensor) -> None:
+        for step in steps:
+            cells, sources, targets = (numbers.to(read.device) for numbers in step[:3])
+            state = forked(before, [0] * len(cells)) if before else LinearAttentionLayer()
+            cache = Cache(layers=[state] * (self.recurrent.layer_idx + 1))
+            outputs = self.recurrent(cells[..., None], cache=cache)
+            read[targets] = outputs.flatten(0, 1)[sources].to(read)
+            self._read(step.forks, state, read)
