@@ -10,8 +10,10 @@ from transformers.models.auto.processing_auto import PROCESSOR_MAPPING
 from grounded_bench import BenchError, unknown
 from grounded_bench_local import ModelLoader, Options
 
+_Processor: Any = ProcessorMixin
 
-class _NoVideo(ProcessorMixin):
+
+class _NoVideo(_Processor):  # type: ignore[misc]
     """Gemma 4's processor passes its video part on by name, which the base class would refuse."""
 
     def __init__(self, *args: Any, video_processor: Any = None, **parts: Any) -> None:

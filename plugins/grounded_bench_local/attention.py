@@ -53,7 +53,7 @@ def tree_mask(model: Any, visible: Visibility, depth: int) -> Iterator[Visibilit
     count = max(width // max(SMALLEST_BLOCK, depth // 2), 1)  # Larger blocks copy a deep trunk less often.
 
     def in_blocks(one: Tensor) -> Tensor:
-        return pad(one, (0, 0, 0, -width % count)).unflatten(1, (count, -1))
+        return torch.unflatten(pad(one, (0, 0, 0, -width % count)), 1, (count, -1))
 
     needed = in_blocks(anywhere).any(dim=2)
     keys = needed.byte().argsort(dim=-1, descending=True, stable=True)[..., : int(needed.sum(-1).max())]

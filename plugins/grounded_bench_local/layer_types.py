@@ -20,10 +20,10 @@ def by_layer_type(config: Any, visible: Tensor, positions: Tensor) -> Visibility
 
     def within(layer_type: str) -> Tensor:
         if layer_type == SLIDING and length > (config.sliding_window or length):
-            return visible & (positions[:, None] > positions[:, :, None] - config.sliding_window)
+            return visible.logical_and(positions[:, None] > positions[:, :, None] - config.sliding_window)
         if layer_type == CHUNKED and length > config.attention_chunk_size:
             chunks = positions // config.attention_chunk_size
-            return visible & (chunks[:, None] == chunks[:, :, None])
+            return visible.logical_and(chunks[:, None] == chunks[:, :, None])
         return visible
 
     if config.model_type in MIXED_WINDOW_TYPES:
