@@ -22,6 +22,7 @@ from grounded_bench_local.forward import Forward
 from grounded_bench_local.memory import resume_on_oom
 from grounded_bench_local.options import Options
 from grounded_bench_local.probes import Input, Probe
+from grounded_bench_local.rounding import is_rounding
 
 CPU_REPLY_TOKENS, GPU_REPLY_TOKENS = 12288, 32768
 """Generation takes a step at a time, so by default its batches hold more tokens."""
@@ -148,7 +149,7 @@ class Scorer:
             for probe, plain in self.forward(Batch.single(sequence), wanted).items():
                 gap = abs(done[index][probe] - plain)
                 # `plain == plain` leaves a NaN that no path can cure to be reported as an error.
-                if plain == plain and not gap <= self._tolerance * len(probe.targets):
+                if plain == plain and not self._tolerates(gap, probe):
                     self._paths -= {TREE, batch.path}
                     self.warnings += (
                         f"The {batch.path} path differed from one-at-a-time scoring by {gap:.2g} nats "
@@ -160,6 +161,13 @@ class Scorer:
         for index, batch in enumerate(batches):
             if index not in done:
                 yield batch, self.forward(batch, wanted)
+
+    def _tolerates(self, gap: float, probe: Probe) -> bool:
+        def alone() -> float:
+            return self.forward(Batch.single(probe.input), {probe.input: [probe]})[probe]
+
+        tokens = len(probe.targets)
+        return gap <= self._tolerance * tokens or is_rounding(gap, tokens, self.forward.model, alone)
 
     def shrink(self) -> bool:
         """Halve the batches, if they can be any smaller."""
