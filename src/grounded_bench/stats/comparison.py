@@ -1,16 +1,17 @@
 """Paired tests between the models of one task, and the ranks that they leave possible."""
 
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 from scipy.spatial.distance import pdist, squareform
 
 from grounded_bench.stats.anova import Codes, TwoWayAnova, class_weights
-from grounded_bench.stats.intervals import ALPHA, Array, Means, holm
+from grounded_bench.stats.intervals import ALPHA, Array, Means, Places, holm
 from grounded_bench.stats.outcomes import Outcomes
 
 Mask = NDArray[np.bool_]
@@ -78,11 +79,25 @@ class PairedDifferences:
             self.values[first, second] = means.values * spans
             self.values[second, first] = -self.values[first, second]
 
-    def half_widths(self, alpha: ArrayLike = ALPHA) -> Array:
-        """Models x models, with a further axis if there are several levels."""
-        halves = np.full(self.values.shape + np.shape(alpha), np.nan)
+    def among(self, models: Sequence[int]) -> "PairedDifferences":
+        """Of these models only, in this order."""
+        part, places = copy(self), np.full(len(self.values), -1)
+        places[list(models)] = range(len(models))
+        part.values, part._pairs = self.values[np.ix_(models, models)], []
         for first, second, means, spans in self._pairs:
-            halves[first, second] = halves[second, first] = (means.half_width(1, alpha).T * spans).T
+            kept = np.flatnonzero((places[first] >= 0) & (places[second] >= 0))
+            figures = (means.values, means.from_items, means.from_prompts, means.from_residual)
+            values, items, prompts, residual = (each[kept] for each in figures)
+            own = Means(values, items, prompts, residual, means.sizes)
+            part._pairs.append(_Pairs(places[first[kept]], places[second[kept]], own, spans[kept]))
+        return part
+
+    def half_widths(self, levels: Places | None = None) -> Array:
+        """Models x models, of the 95% interval or at each pair's own level."""
+        halves = np.full(self.values.shape, np.nan)
+        for first, second, means, spans in self._pairs:
+            own = None if levels is None else levels[first, second]
+            halves[first, second] = halves[second, first] = means.half_width(1, own) * spans
         return halves
 
     def tests(self) -> PairedTests:

@@ -3,6 +3,8 @@
 docs/statistics.md gives the formulas. tests/test_coverage.py simulates what each constant is there for.
 """
 
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
 Array = NDArray[np.float64]
+Places = NDArray[np.intp]
+"""For each of some values, a place in `LEVELS`."""
 Interval = tuple[float, float]
 
 ALPHA = 0.05
@@ -47,20 +51,21 @@ class Means(NamedTuple):
     from_residual: Array
     sizes: Sizes
 
-    def half_width(self, span: float, alpha: ArrayLike = ALPHA) -> Array:
+    def half_width(self, span: float | Array, levels: Places | None = None) -> Array:
         """Never narrower than the rule of three: n items that do not differ leave room for 3/n of `span`."""
-        by_items, by_prompts = self._squared_margins(alpha)
+        by_items, by_prompts = self._squared_margins(levels)
+        alpha = ALPHA if levels is None else LEVELS[levels]
         half: Array = np.maximum(np.sqrt(by_items + by_prompts), -np.log(alpha) * span / self.sizes.clusters)
         return half
 
     def p_values(self, span: float) -> Array:
-        return level_reaching_zero(self.values, self.half_width(span, LEVELS))
+        return level_reaching_zero(self.values, partial(self.half_width, span))
 
     def bounded_intervals(self, low: float, high: float) -> tuple[Array, Array]:
         """Wilson's interval at the size that the variance implies, for means between `low` and `high`."""
         span = high - low
         p = ((self.values - low) / span).clip(0, 1)
-        by_items, by_prompts = (margin / span**2 for margin in self._squared_margins(ALPHA))
+        by_items, by_prompts = (margin / span**2 for margin in self._squared_margins())
         # A score interval lets the variance grow as p(1 - p) on the way from the nearer bound.
         outcomes = np.minimum(p, 1 - p) * self.sizes.cells
         growing = by_items + by_prompts * outcomes / (outcomes + FEW_OUTCOMES)
@@ -86,32 +91,36 @@ class Means(NamedTuple):
         residual = self.from_residual / 2
         return Means(self.values, self.from_items - residual, self.from_prompts / 2, residual, sizes)
 
-    def _squared_margins(self, alpha: ArrayLike) -> tuple[Array, Array]:
+    def _squared_margins(self, levels: Places | None = None) -> tuple[Array, Array]:
         """The item and the prompt variance, each times the square of its own t quantile.
 
         Satterthwaite's single t covers over 99% of the time when there are few prompts and they hardly
         differ.
         """
         prompts = self.sizes.prompts
-        t_items, t_prompts = _t(self.sizes.cluster_freedom, alpha), _t(PROMPT_FREEDOM * (prompts - 1), alpha)
-        masked = np.multiply.outer(
-            self.from_residual, MASKED_BY_NOISE * (t_prompts - _t(prompts, alpha)) ** 2
+        t_items, t_prompts, t_plain = (
+            _t(freedom, ALPHA) if levels is None else _t_at_each_level(freedom)[levels]
+            for freedom in (self.sizes.cluster_freedom, PROMPT_FREEDOM * (prompts - 1), prompts)
         )
-        seen = np.multiply.outer(self.from_prompts, t_prompts**2)
-        return np.multiply.outer(self.from_items, t_items**2), np.maximum(seen, masked)
+        masked = self.from_residual * (MASKED_BY_NOISE * (t_prompts - t_plain) ** 2)
+        return self.from_items * t_items**2, np.maximum(self.from_prompts * t_prompts**2, masked)
 
 
-def level_reaching_zero(values: Array, halves: Array) -> Array:
+def level_reaching_zero(values: Array, half_widths: Callable[[Places], Array]) -> Array:
     """The p-value as the level at which each interval just reaches 0, so that tests and intervals agree.
 
-    `halves` has a last axis more than `values`, with the half-width at each of `LEVELS`.
+    An interval narrows as the level rises, so the two levels on either side are found by bisection.
     """
-    size = np.abs(values)[..., None]
-    upper = (halves > size).sum(axis=-1, keepdims=True).clip(1, len(LEVELS) - 1)
-    wide, narrow = (np.take_along_axis(halves, place, axis=-1) for place in (upper - 1, upper))
+    size = np.abs(values)
+    lower, upper = np.zeros(size.shape, np.intp), np.full(size.shape, len(LEVELS) - 1)
+    while (upper - lower > 1).any():
+        middle = (lower + upper) // 2
+        is_wider = (half_widths(middle) > size) | (middle == lower)
+        lower, upper = np.where(is_wider, middle, lower), np.where(is_wider, upper, middle)
+    wide, narrow = half_widths(lower), half_widths(upper)
     part = ((wide - size) / np.maximum(wide - narrow, 1e-300)).clip(0, 1)
-    found = LEVELS[upper - 1] ** (1 - part) * LEVELS[upper] ** part
-    return np.where(size > 1e-12, found, 1.0)[..., 0]
+    found = LEVELS[lower] ** (1 - part) * LEVELS[upper] ** part
+    return np.where(size > 1e-12, found, 1.0)
 
 
 def clears_floor(ci95: Interval, floor: float | None, higher_is_better: bool | None) -> bool | None:
@@ -132,6 +141,11 @@ def holm(p_values: Array) -> Array:
 def _unseen_share(draws: float) -> float:
     """How common a kind can be that so many draws all missed: Clopper and Pearson's bound for 0 of n."""
     return float(1 - (ALPHA / 2) ** (1 / draws))
+
+
+@lru_cache(maxsize=256)
+def _t_at_each_level(freedom: float) -> Array:
+    return _t(freedom, LEVELS)
 
 
 def _t(freedom: float, alpha: ArrayLike) -> Array:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from grounded_bench.stats.comparison import PairedDifferences, PairedTests
-from grounded_bench.stats.intervals import ALPHA, LEVELS, Array, level_reaching_zero
+from grounded_bench.stats.intervals import Array, Places, level_reaching_zero
 
 
 class Scores(NamedTuple):
@@ -43,13 +43,15 @@ def overall_tests(
 
     Two models whose prompts differ may have different floors, and then the mean of the two counts.
     """
-    count = floors.shape[1]
-    differences, squares = np.zeros((count, count)), np.zeros((count, count, len(LEVELS)))
-    for task, own, floor, weight in zip(tasks, places, floors, weights, strict=True):
-        pairs, factors = np.ix_(own, own), weight / (1 - (floor[:, None] + floor) / 2)
-        differences += factors * task.values[pairs]
-        squares += (factors[..., None] * task.half_widths(LEVELS)[pairs]) ** 2
-    halves = np.sqrt(squares)
-    half = halves[..., np.searchsorted(LEVELS, ALPHA)]
-    p_values = level_reaching_zero(differences, halves)
+    parts = [
+        (task.among(own), weight / (1 - (floor[:, None] + floor) / 2))
+        for task, own, floor, weight in zip(tasks, places, floors, weights, strict=True)
+    ]
+
+    def half_widths(levels: Places | None = None) -> Array:
+        halves: Array = np.sqrt(sum((factors * task.half_widths(levels)) ** 2 for task, factors in parts))
+        return halves
+
+    differences, half = np.sum([factors * task.values for task, factors in parts], axis=0), half_widths()
+    p_values = level_reaching_zero(differences, half_widths)
     return PairedTests(differences, differences - half, differences + half, p_values)
