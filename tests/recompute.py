@@ -146,6 +146,23 @@ def answer_rate(lines, answer):
     return cells_of(lines, lambda cell: mean(map(share, cell))), "share", None
 
 
+def f1(lines, separators=" "):
+    def parts(text):
+        return [part.strip() for part in re.split("|".join(map(re.escape, listed(separators))), text)]
+
+    def credit(line):
+        said = [] if line.get("truncated") else [part for part in parts(line["prediction"] or "") if part]
+        unused = parts(line["gold"])
+        wanted = len(unused)
+        for part in said:
+            if part in unused:
+                unused.remove(part)
+        hits = wanted - len(unused)
+        return hits and 2 / (len(said) / hits + wanted / hits)
+
+    return cells_of(lines, lambda cell: mean(map(credit, cell))), "share", None
+
+
 def mean_value(lines, scale="real"):
     return cells_of(lines, lambda cell: mean(line["value"] for line in cell)), scale, None
 
@@ -218,6 +235,7 @@ def spearman(lines, ratings, gap=False):
 
 METRICS = {f.__name__: f for f in (accuracy, answer_rate, auroc, consistency, mean_value, spearman)}
 METRICS["mean_error"] = mean_value
+METRICS["f1"] = f1
 
 
 # Estimates

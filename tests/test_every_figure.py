@@ -196,6 +196,22 @@ def check(capsys, task, **options):
     return result
 
 
+def test_partial_credit_for_logical_forms(capsys, scripted, published):
+    items = load_dataset(Task(Catalog().tasks["cogs"]), published("cogs")).items
+
+    def response(request):
+        form = next(item.values["form"] for item in items if item.values["sentence"] in request.text)
+        chance, conjuncts = random.Random(request.text), re.split(" AND | ; ", form)
+        said = " AND ".join(chance.choices([*conjuncts, "cat ( x _ 99 )"], k=chance.randrange(5)))
+        reply = form if chance.random() < 0.2 else said
+        return Response(request.text, (), None, None, "generation", reply=reply)
+
+    scripted.serves = (Generate,)
+    scripted.respond = lambda requests: [{request: response(request) for request in requests}]
+    metrics = check(capsys, "cogs", data_dir=published("cogs"))["metrics"]
+    assert 0 < metrics["exact_match"]["mean"] < metrics["conjunct_f1"]["mean"] - 0.1
+
+
 def check_lines(lines, per_token):
     for line in (line for line in lines if line["scores"] and line["gold"] is not None):
         scores = [

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @hookimpl
 def register_metrics(register: Callable[[str, Metric | str], None]) -> None:
-    from grounded_bench.grading import distributions, metrics, rank_metrics, top_k
+    from grounded_bench.grading import distributions, metrics, overlap, rank_metrics, top_k
     from grounded_bench.stats.grid import Metric
 
     register("accuracy", Metric(metrics.accuracy, tag_options=("balance",)))
@@ -26,6 +26,7 @@ def register_metrics(register: Callable[[str, Metric | str], None]) -> None:
     register("distribution_kendall", Metric(distributions.kendall))
     register("distribution_spearman", Metric(distributions.spearman))
     register("distribution_top_1", Metric(distributions.top_1))
+    register("f1", Metric(overlap.f1))
     register("mean_error", Metric(metrics.mean_value, higher_is_better=False))
     register("mean_value", Metric(metrics.mean_value))
     register("mrr", Metric(top_k.mrr, tag_options=("balance",)))

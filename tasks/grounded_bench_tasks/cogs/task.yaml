@@ -1,7 +1,7 @@
 name: cogs
 title: COGS
 kind: generation
-version: 1
+version: 2
 description: Few-shot logical forms for sentences that put known words and structures together anew.
 groups: [linguistic, all]
 source: https://github.com/najoungkim/COGS
@@ -44,3 +44,7 @@ prompts:
 metrics:
   exact_match:
     description: the share of logical forms that are exactly right, spacing aside
+  conjunct_f1:
+    description: the F1 of a reply's conjuncts against the logical form's, in any order
+    use: f1
+    options: {separators: [" AND ", " ; "]}

@@ -12,19 +12,26 @@ from grounded_bench.tasks.templates import render_filled
 REPLY_STEP = 16
 
 
+def _room(gold: str) -> int:
+    """A longer reply cannot match. Rounding up lets items of about one length share a batch."""
+    return (len(gold) // REPLY_STEP + 2) * REPLY_STEP
+
+
 class GenerationKind(GoldKind[GoldSpec]):
     spec_type = GoldSpec
 
     def ask(self, spec: GoldSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
         gold = " ".join(render_filled(for_question(spec.gold, question), view.values).split())
-        # A longer reply cannot match. Rounding up lets items of about one length share a batch.
-        room = (len(gold) // REPLY_STEP + 2) * REPLY_STEP
-        request = Generate(render_filled(variant.template(question), view.values), room, view.picture())
+        request = Generate(
+            render_filled(variant.template(question), view.values), _room(gold), view.picture()
+        )
         return [Question((request,), (gold,), gold)]
 
     def grade(self, question: Question, responses: Sequence[Response]) -> Grade:
         [response] = responses
-        written, ended = first_line_of(response.reply or "")
+        line, ended = first_line_of(response.reply or "")
+        # Backends stop a long reply at different places after this one, so nothing past it is read.
+        written = line[: _room(str(question.gold))].rstrip()
         # A cut reply is only in doubt while it could still have become the gold.
         truncated = response.truncated and not ended and str(question.gold).startswith(written)
         right = written == question.gold and not truncated
