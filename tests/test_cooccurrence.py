@@ -4,6 +4,7 @@ import gzip
 import math
 import re
 import tempfile
+import zipfile
 from pathlib import Path
 from unittest.mock import patch
 
@@ -88,3 +89,23 @@ def test_only_the_prompts_that_an_item_met_count_towards_giving_it_away():
     empty = math.nan
     outcomes = np.array([[1, 1, 0, empty, empty], [1, 0, empty, empty, empty], [empty, empty, 1, 0.5, 0.5]])
     assert given_away(["most", "half", "tied"], outcomes) == {"most"}
+
+
+def test_leakage_writes_the_lines_that_state_an_answer(make_task, capsys):
+    stating = ["Blue skies.", "the GRASS was green", "an orange orange", "a snow, a green hat"]
+    silent = ["the sky is green", "green grasshopper", "an orange", "blue: the end", "sky", "blue"]
+    with zipfile.ZipFile("corpus.zip", "w") as archive:
+        archive.writestr("a.txt", "\r\n".join([*stating, *silent]))
+        archive.writestr("b/c.txt", f"\ufeff{stating[0]}  \n")
+        archive.writestr("__MACOSX/._a.txt", b"\0\5")
+    keys = COLOURS | {
+        "choices": ["blue", "green", "orange"],
+        "prompts": {"a": "The {{ thing }}: {{ blank }}"},
+    }
+    task = make_task(ROWS + "orange,orange\n", **keys)
+    command = f"leakage --tasks kitchen --corpus corpus.zip --include_path {task} --lines found.txt".split()
+    assert main(command) == 0
+    assert "5 lines state an answer. found.txt has the 4 distinct ones." in capsys.readouterr().out
+    assert main(command) == 1
+    assert "already exists" in capsys.readouterr().err
+    assert Path("found.txt").read_text().splitlines() == stating

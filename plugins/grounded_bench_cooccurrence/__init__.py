@@ -25,7 +25,13 @@ def create(settings: BackendSettings) -> Backend:
 @click.command()
 @options.results(metavar="[DIR]...")
 @click.option(
-    "--corpus", metavar="PATH", required=True, help="a UTF-8 text file, gzipped or not, or a folder of them"
+    "--corpus",
+    metavar="PATH",
+    required=True,
+    help="a UTF-8 text file, which may be gzipped or zipped, or a folder of them",
+)
+@click.option(
+    "--lines", metavar="FILE", type=options.path, help="write the lines that state an answer to a new file"
 )
 @options.tasks(help="tasks or groups (default: those of the results)")
 @options.data_dir()

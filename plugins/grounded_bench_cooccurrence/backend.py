@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.special import log_softmax
 
-from grounded_bench import Backend, BackendSettings, BenchError, Schema
+from grounded_bench import Backend, BackendSettings, Schema
 from grounded_bench.requests import Choice, Cloze, Request, Response, Similarity
-from grounded_bench.utils import hash_files
+from grounded_bench.utils import corpus_files, hash_files
 from grounded_bench_cooccurrence.counts import Counts, words_of
 
 SCORING_VERSION = 1
@@ -25,10 +25,7 @@ class CooccurrenceBackend(Backend):
 
     def __init__(self, settings: BackendSettings) -> None:
         self._corpus = Options.parse_from(settings.args, "--model_args").corpus.expanduser().resolve()
-        found = sorted(self._corpus.rglob("*")) if self._corpus.is_dir() else [self._corpus]
-        self._files = [path for path in found if path.is_file() and not path.name.startswith(".")]
-        if not self._files:
-            raise BenchError(f"The corpus {self._corpus} is neither a file nor a folder with files in it.")
+        self._files = corpus_files(self._corpus)
         self._hash = hash_files(self._files, settings.cache_dir)
         self.name = f"co-occurrence in {self._corpus.name}"
         self._words: set[str] = set()

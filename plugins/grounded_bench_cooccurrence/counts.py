@@ -1,8 +1,6 @@
 """Counting, in one pass and in flat memory, which of some words share a sentence."""
 
-import gzip
 import re
-import zlib
 from collections.abc import Collection, Iterator, Sequence
 from itertools import repeat
 from pathlib import Path
@@ -11,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from grounded_bench import BenchError, first_line
+from grounded_bench import BenchError
+from grounded_bench.utils import corpus_pieces
 
 CHUNK = 1 << 20
 """Characters that are read at a time."""
@@ -76,21 +75,11 @@ class Counts:
 
 def _chunks(file: Path) -> Iterator[str]:
     """The file's text, cut only after a word, and closed by a full stop."""
-    try:
-        with (gzip.open if file.suffix.lower() == ".gz" else open)(
-            file, "rt", encoding="utf-8-sig"
-        ) as stream:
-            rest = ""
-            while text := stream.read(CHUNK):
-                if "\0" in text:
-                    raise UnicodeError
-                text = rest + text
-                last = _LAST_WORD.search(text, max(len(text) - 1000, 0))
-                cut = last.start() + 1 if last else len(text)
-                yield text[:cut]
-                rest = text[cut:]
-            yield rest + "."
-    except UnicodeError:
-        raise BenchError(f"The corpus file {file} is not UTF-8 text.") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise BenchError(f"Cannot read the corpus file {file}: {first_line(error)}") from None
+    rest = ""
+    for piece in corpus_pieces(file, CHUNK):
+        text = rest + piece
+        last = _LAST_WORD.search(text, max(len(text) - 1000, 0))
+        cut = last.start() + 1 if last else len(text)
+        yield text[:cut]
+        rest = text[cut:]
+    yield rest + "."

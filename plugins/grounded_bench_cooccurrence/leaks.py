@@ -1,6 +1,7 @@
 """Which items a corpus gives away, and how models do on those and on the rest."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import compress
 from pathlib import Path
@@ -10,12 +11,15 @@ import numpy as np
 from grounded_bench import BLIND, BenchError, Catalog, Task, evaluate, first_texts, load_dataset
 from grounded_bench.results import StoredRun, read_runs
 from grounded_bench.stats import Estimate
+from grounded_bench.utils import corpus_files, corpus_lines, require_writable, write_atomically
+from grounded_bench_cooccurrence.lines import facts_of, stating
 
 KINDS = ("choice", "cloze")
 
 
 def report(
     corpus: str,
+    lines: Path | None,
     results: list[Path],
     tasks: list[str] | None,
     data_dir: Path,
@@ -25,6 +29,10 @@ def report(
     runs, catalog = read_runs(results) if results else [], Catalog(include_path)
     if not (tasks or runs):
         raise BenchError("Name some results to split, or some tasks with --tasks.")
+    if lines and lines.exists():
+        raise BenchError(f"{lines} already exists. Give --lines the name of a new file.")
+    if lines:
+        require_writable(lines.parent, "folder")
     names = tasks or list({run.task: None for run in runs})
     chosen = {}
     for task in map(Task, catalog.resolve(names)):
@@ -59,6 +67,15 @@ def report(
         for run in runs:
             if run.task == task.name:
                 yield from _split(run, baseline, given)
+    if lines:
+        yield _write_lines(lines, Path(corpus).expanduser(), chosen.values(), data_dir)
+
+
+def _write_lines(file: Path, corpus: Path, tasks: Iterable[Task], data_dir: Path) -> str:
+    facts = {fact for task in tasks for fact in facts_of(task, load_dataset(task, data_dir).items)}
+    found = Counter(stating(facts, corpus_lines(corpus_files(corpus))))
+    write_atomically(file, (f"{line}\n".encode() for line in found))
+    return f"\n{found.total():,} lines state an answer. {file} has the {len(found):,} distinct ones."
 
 
 def given_away(items: Iterable[str], outcomes: np.ndarray) -> set[str]:
