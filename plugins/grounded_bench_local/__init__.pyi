@@ -7,6 +7,7 @@ from .checkpoint import Checkpoint, find_checkpoint, hash_folder
 from .engine import Engine, model_details
 from .families import Causal, Family, Masked, family_of
 from .forward import Forward, Layout
+from .heads import Head, Labels, LabelWords, TrainedHead, WordLabels, Words
 from .identity import PICTURE_LIBRARIES, scoring_identity
 from .language_model import LanguageModelEngine
 from .loading import ModelLoader, choose_device
@@ -16,6 +17,7 @@ from .probes import EncodedRequest, Input, Probe, Tokens
 from .requests import AttentionKnockout, FineTuning, TunedInfill
 from .scorer import Scorer
 from .vocabulary import has_unknown, mark_unknown_tokens, read_as
+from .word_encoder import WordEncoder
 from .wrappers import is_transformers_model, takes_pictures
 
 __all__ = [
@@ -33,7 +35,10 @@ __all__ = [
     "Family",
     "FineTuning",
     "Forward",
+    "Head",
     "Input",
+    "LabelWords",
+    "Labels",
     "LanguageModelEngine",
     "Layout",
     "LocalBackend",
@@ -43,7 +48,11 @@ __all__ = [
     "Probe",
     "Scorer",
     "Tokens",
+    "TrainedHead",
     "TunedInfill",
+    "WordEncoder",
+    "WordLabels",
+    "Words",
     "chat_context",
     "choose_device",
     "close_reasoning",

@@ -13,11 +13,17 @@ from grounded_bench_local.probes import Input
 from grounded_bench_local.scorer import Scorer
 
 
+def body_of(family: Family, scorer: Scorer) -> torch.nn.Module:
+    """The part of the model that reads a text, without what predicts tokens."""
+    model = scorer.forward.model
+    body: torch.nn.Module = model.get_encoder() if family.name == "encoder-decoder" else model.base_model
+    return body
+
+
 @torch.inference_mode()
 def hidden_states(family: Family, scorer: Scorer, batch: Batch) -> Sequence[torch.Tensor]:
     """Each layer's, as rows x tokens x features, for inputs of one length. The first are the embeddings."""
-    model = scorer.forward.model
-    body = model.get_encoder() if family.name == "encoder-decoder" else model.base_model
+    model, body = scorer.forward.model, body_of(family, scorer)
     ids = torch.tensor([sequence.tokens for sequence in batch.inputs], device=model.device)
     output = body(input_ids=ids, attention_mask=torch.ones_like(ids), output_hidden_states=True)
     return tuple(output.hidden_states)

@@ -65,6 +65,8 @@ class Question:
     """Whether two of the item's sentences are the same text, and so tie."""
     lettered: bool = False
     """Whether the model answers with a letter. `options` are then the texts, in the order shown."""
+    part: int | None = None
+    """Where several items share a request, as the words of a sentence may: which part is this item's."""
     distribution: tuple[float, ...] = ()
     """The gold share of each option, where the task gives them."""
     synonyms: tuple[int, ...] = ()

@@ -81,9 +81,10 @@ def lint_trials(task: Task, trials: Sequence[Trial], items: Sequence[Item]) -> I
             yield f"{clash.item.origin}: under {prompt!r}, the same as {first.origin}, whose gold differs."
 
 
-def _as_shown(trial: Trial) -> tuple[Request, ...]:
-    """Its requests, without a gold that they carry and the model does not see."""
-    return tuple(r.offering("") if isinstance(r, OpenCloze) else r for r in trial.asked.requests)
+def _as_shown(trial: Trial) -> tuple[Request | int | None, ...]:
+    """Its requests, without a gold that they carry and the model does not see, and its part of them."""
+    requests = (r.offering("") if isinstance(r, OpenCloze) else r for r in trial.asked.requests)
+    return (*requests, trial.asked.part)
 
 
 def _require_contrast(task: Task, items: Sequence[Item], tied: Trial) -> None:
