@@ -187,3 +187,31 @@ def test_faults_are_named_before_a_model_runs(tastes, scripted, keys, message):
     with pytest.raises(BenchError, match=message):
         run(tastes(**keys), "scripted")
     assert not scripted.asked
+
+
+def test_first_tokens_are_read_at_one_mask_and_count_once(tastes, tiny_bert, tiny_gpt2):
+    import torch
+    from transformers import AutoModelForMaskedLM, AutoTokenizer
+
+    synonyms = {"sour": ["tart", "sourish"], "bitter": ["harsh"]}
+    task = tastes(
+        COUNTS[:2], first_token=True, synonyms=synonyms, prompts={"a": "So {{ blank }} {{ food }}."}
+    )
+    _, [line, _] = run(task, model_args={"pretrained": str(tiny_bert)})
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(tiny_bert),
+        AutoModelForMaskedLM.from_pretrained(tiny_bert),
+    )
+
+    def tokens(text):
+        return tokenizer(text, add_special_tokens=False)["input_ids"]
+
+    given, place = tokenizer("So sweet food 0.")["input_ids"], 1 + len(tokens("So"))
+    given[place : place + len(tokens(" sweet"))] = [tokenizer.mask_token_id]
+    with torch.no_grad():
+        chances = model(torch.tensor([given])).logits[0, place].softmax(0)
+    firsts = [{tokens(f" {word}")[0] for word in [taste, *synonyms.get(taste, ())]} for taste in TASTES]
+    assert len(firsts[1]) == 2
+    assert np.exp(line["scores"]) == pytest.approx([chances[[*own]].sum().item() for own in firsts], rel=1e-3)
+    with pytest.raises(BenchError, match="both sides of a blank"):
+        run(task, model_args={"pretrained": str(tiny_gpt2)})

@@ -36,6 +36,8 @@ def _refusal(task: Task) -> str | None:
         return f"only {', '.join(KINDS)} tasks without pictures can be exported."
     if task.spec.kind == "cloze" and not hasattr(task.spec, "choices"):
         return "lm-eval ranks no whole vocabulary, so a cloze needs `choices`."
+    if getattr(task.spec, "first_token", False):
+        return "lm-eval scores whole answers, and not their first tokens."
     if getattr(task.spec, "synonyms", None):
         return "lm-eval cannot add up the probabilities of a choice's `synonyms`."
     return None

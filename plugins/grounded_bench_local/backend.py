@@ -12,6 +12,7 @@ from grounded_bench import Backend, BackendSettings, BenchError, HiddenStates, u
 from grounded_bench.requests import (
     Choice,
     Cloze,
+    FirstTokens,
     Generate,
     Infill,
     OpenCloze,
@@ -105,6 +106,7 @@ class LocalBackend(EngineBackend):
         AttentionKnockout,
         Choice,
         Cloze,
+        FirstTokens,
         Generate,
         HiddenStates,
         Infill,

@@ -10,6 +10,7 @@ from .hookspecs import hookimpl
 from .requests import (
     Choice,
     Cloze,
+    FirstTokens,
     Generate,
     Infill,
     OpenCloze,
@@ -48,6 +49,7 @@ __all__ = [
     "Catalog",
     "Choice",
     "Cloze",
+    "FirstTokens",
     "Generate",
     "Grade",
     "Grid",

@@ -209,6 +209,16 @@ class Infill(Request):
     answers: tuple[str, ...]
 
 
+@dataclass(frozen=True, slots=True)
+class FirstTokens(Infill):
+    """An `Infill` with one mask, at which only each answer's first token is scored.
+
+    The response's `choices` are those tokens.
+    """
+
+    unserved_advice: ClassVar[str] = "It needs a masked model's tokenizer, so use --model hf."
+
+
 class RequestError(BenchError):
     """A request that cannot be answered. The run adds the name of the item that it came from."""
 

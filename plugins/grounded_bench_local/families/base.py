@@ -14,6 +14,7 @@ from grounded_bench.requests import (
     SEPARATOR,
     Choice,
     Cloze,
+    FirstTokens,
     Generate,
     Infill,
     Passage,
@@ -71,6 +72,9 @@ class Family(ABC):
     @abstractmethod
     def sentence(self, text: str) -> EncodedRequest: ...
 
+    def first_tokens(self, before: str, after: str, answers: Sequence[str]) -> EncodedRequest:
+        raise BenchError("only a masked model has a mask to read first tokens at.")
+
     def encode(self, request: Request) -> EncodedRequest:
         try:
             self.require_plain(request.text, *getattr(request, "answers", ()))
@@ -81,8 +85,12 @@ class Family(ABC):
                     before, after = self._with_separators(request.text).split(BLANK)
                     encoded = self.cloze(before, after, request.answers)
                 case Infill():
-                    before, after = request.text.replace(HIDDEN, self.tokenizer.mask_token or "").split(BLANK)
-                    encoded = self.cloze(before, after, request.answers)
+                    text = self._with_separators(request.text).replace(
+                        HIDDEN, self.tokenizer.mask_token or ""
+                    )
+                    before, after = text.split(BLANK)
+                    fill = self.first_tokens if isinstance(request, FirstTokens) else self.cloze
+                    encoded = fill(before, after, request.answers)
                 case Generate():  # Any answer will do to find where a reply begins.
                     encoded = self.choice(Choice(request.text, ("A",)))
                 case Similarity():

@@ -1,7 +1,7 @@
 """Masked models: a token is scored in a copy of the text in which it is masked."""
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
 
 from grounded_bench import BenchError
 from grounded_bench.requests import Choice, Generate, Request, before_answer, is_unspaced
@@ -52,6 +52,34 @@ class Masked(Family):
         return EncodedRequest(
             text, tuple(stem + answer + ending for answer in answers), tuple(probes), "masked_fill"
         )
+
+    def first_tokens(self, before: str, after: str, answers: Sequence[str]) -> EncodedRequest:
+        """One pass scores them all."""
+        tokens, slots = self._answer_in(before, answers[0], after)
+        given = Input((*tokens[: slots[0]], self._mask, *tokens[slots[-1] + 1 :]))
+        firsts = [self._first_token(before[-1:], answer) for answer in answers]
+        return EncodedRequest(
+            before + self.tokenizer.mask_token + after,
+            tuple(self.tokenizer.convert_ids_to_tokens(firsts)),
+            tuple((Probe(given, ((slots[0], first),)),) for first in firsts),
+            "first_token_at_mask",
+        )
+
+    def _answer_in(self, before: str, answer: str, after: str) -> tuple[Tokens, list[int]]:
+        tokens, slots = self.locate(before, answer, after)
+        if not slots:
+            raise BenchError(f"{answer!r} has no tokens for this model.")
+        return tokens, slots
+
+    @cached_property
+    def _first_token(self) -> Callable[[str, str], int]:
+        """Of an answer, after the character that stands before the blank."""
+
+        def find(before: str, answer: str) -> int:
+            tokens, slots = self._answer_in(before, answer, "")
+            return tokens[slots[0]]
+
+        return lru_cache(maxsize=4096)(find)
 
     def sentence(self, text: str) -> EncodedRequest:
         """Pseudo-log-likelihood (Salazar et al. 2020).

@@ -4,7 +4,17 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from grounded_bench import BenchError
-from grounded_bench.requests import HIDDEN, Choice, Cloze, Infill, Passage, Request, Sentence, whole_words
+from grounded_bench.requests import (
+    HIDDEN,
+    Choice,
+    Cloze,
+    FirstTokens,
+    Infill,
+    Passage,
+    Request,
+    Sentence,
+    whole_words,
+)
 from grounded_bench_local.chat import chat_context
 from grounded_bench_local.families.base import Family
 from grounded_bench_local.probes import EncodedRequest, Tokens
@@ -21,7 +31,9 @@ class Seq2Seq(Family):
     def refusal(self, request: Request) -> str | None:
         if isinstance(request, Passage | Sentence):
             return NO_SENTENCES
-        if isinstance(request, TunedInfill) or (isinstance(request, Infill) and HIDDEN in request.text):
+        if isinstance(request, TunedInfill | FirstTokens) or (
+            isinstance(request, Infill) and HIDDEN in request.text
+        ):
             return "this task needs a masked model."
         if isinstance(request, Cloze | Infill) and self._sentinel is None:
             return f"this encoder-decoder model has no {SENTINEL} token to stand for a blank."

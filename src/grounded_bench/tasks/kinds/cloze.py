@@ -1,20 +1,22 @@
 """The `cloze` kind: a text with a blank, and the answers to score in it."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
-from grounded_bench.requests import BLANK, Choice, Cloze, Request, without_separators
+from grounded_bench.requests import BLANK, Choice, Cloze, FirstTokens, Request, without_separators
 from grounded_bench.tasks.kind import Kind, Question, Variant, View
 from grounded_bench.tasks.kinds.blank import answered_cloze, with_blank
 from grounded_bench.tasks.kinds.choice import answered_choice
 from grounded_bench.tasks.kinds.open_cloze import OpenClozeKind
 from grounded_bench.tasks.kinds.synonyms import SynonymsKind, SynonymsSpec
+from grounded_bench.tasks.spec import Fault
 
 
 class ClozeSpec(SynonymsSpec):
     pmi_context: str = "Answer: {{ blank }}."
+    first_token: bool = False
 
 
 class _BlankKind(SynonymsKind[ClozeSpec]):
@@ -57,7 +59,13 @@ class ClozeKind(_BlankKind):
         return self if get_close_matches("choices", keys, cutoff=0.8) else OpenClozeKind()
 
     def request(self, spec: ClozeSpec, text: str, options: tuple[str, ...], view: View) -> Request:
-        return Cloze(text, spec.words_for(options)[0], view.picture())
+        words, _ = spec.words_for(options)
+        return FirstTokens(text, words) if spec.first_token else Cloze(text, words, view.picture())
+
+    def faults(self, spec: ClozeSpec) -> Iterator[Fault]:
+        yield from super().faults(spec)
+        if spec.first_token and spec.image:
+            yield ("first_token",), "`first_token` is for masked models, which take no `image`."
 
     def solved(self, question: Question) -> str:
         return answered_cloze(question)
