@@ -80,8 +80,7 @@ def ours(work: Work, batch_size: int | None = None) -> Timing:
     return timed(lambda: answered(backend, requests))
 
 
-def lm_eval(work: Work, cases: Cases, batch_size: int) -> Timing:
-    from lm_eval.api.instance import Instance
+def loaded_by_lm_eval(work: Work, batch_size: int) -> Any:
     from lm_eval.models.huggingface import HFLM
 
     from grounded_bench_lm_eval.engine import weights_as_saved
@@ -95,6 +94,13 @@ def lm_eval(work: Work, cases: Cases, batch_size: int) -> Timing:
             softmax_dtype="float32",
         )
     work.equip(model.model)
+    return model
+
+
+def lm_eval(work: Work, cases: Cases, batch_size: int) -> Timing:
+    from lm_eval.api.instance import Instance
+
+    model = loaded_by_lm_eval(work, batch_size)
 
     def score(texts: Sequence[tuple[str, str]]) -> list[float]:
         instances = [Instance("loglikelihood", {}, pair, index) for index, pair in enumerate(texts)]
