@@ -8,6 +8,7 @@ from grounded_bench import hookimpl
 LOADERS = {
     "cogs": "cogs.examples:load",
     "coherence": "coherence.cycles:load",
+    "copa": "copa.mirrors:load",
     "dtfit": "events:load_dtfit",
     "event_scenes": "scenes.events:load",
     "events_adapt": "events:load_events_adapt",
@@ -19,8 +20,12 @@ LOADERS = {
     "men": "similarity:load_men",
     "novel_nouns": "novel_words:load_nouns",
     "novel_verb": "novel_words:load_verb",
+    "prost": "prost.entries:load",
     "relpron": "similarity:load_relpron",
+    "size_height": "comparisons:load_size_height",
+    "spatial_positions": "spatial_positions.actions:load",
     "spatial_scenes": "scenes.spatial:load",
+    "vec": "comparisons:load_vec",
     "vsr": "vsr.captions:load",
 }
 KINDS = {
@@ -29,7 +34,12 @@ KINDS = {
     "novel_nouns": "novel_words:NovelNounsKind",
     "novel_verb": "novel_words:NovelVerbKind",
 }
-METRICS = {"connective_parts": "implica_direct.parts:CONNECTIVE_PARTS"}
+METRICS = {
+    "connective_parts": "implica_direct.parts:CONNECTIVE_PARTS",
+    "pair_both_right": "pairs:BOTH_RIGHT",
+    "pair_contrast": "pairs:CONTRAST",
+    "prost_macro_accuracy": "prost.macro:MACRO_ACCURACY",
+}
 
 
 @hookimpl

@@ -20,6 +20,8 @@ ONE_ANSWER = 0.95
 """A prompt that gets the same answer this often, where the gold does not, is flagged."""
 FEWEST_ALIKE = 10
 MOST_NAMED = 8
+MOST_WORDS = 3
+"""No model gives much probability to the exact words of longer answers, however well it has understood."""
 
 
 class Diagnostics(BaseModel):
@@ -50,7 +52,8 @@ def diagnose(
     mass = None
     if low_mass is not None and any(sample.scores for sample in main):
         mass = {name: fmean(sample.answer_mass or 0 for sample in group) for name, group in by_prompt.items()}
-        if low := [f"{name} ({value:.1%})" for name, value in mass.items() if value < low_mass]:
+        low = [f"{name} ({value:.1%})" for name, value in mass.items() if value < low_mass]
+        if low and fmean(len(text.split()) for s in main for text in s.choices) <= MOST_WORDS:
             warnings.append(
                 f"Under {low_mass:.0%} of the probability falls on the offered answers, so the model may "
                 f"not have understood: {listed(low, len(mass))}."

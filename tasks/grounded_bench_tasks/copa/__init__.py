@@ -1,0 +1,1 @@
+"""The Balanced COPA task: choosing a cause or an effect."""

@@ -1,0 +1,1 @@
+"""The PROST task: physical reasoning about objects."""

@@ -1,0 +1,1 @@
+"""The spatial positions task: where a person is during an action."""
