@@ -235,6 +235,6 @@ def test_each_runs_on_a_causal_and_a_masked_model(data, tiny_gpt2, tiny_bert, na
     first, plain = causal[0], Plain(tiny_gpt2, "AutoModelForCausalLM")
     expected = [plain.continuation(first["input"], text) for text in first["choices"]]
     assert first["scores"] == pytest.approx(expected, abs=1e-3)
-    before, after = masked[0]["input"].split(" <mask>")
-    expected = Plain(tiny_bert, "AutoModelForMaskedLM").fill(before, f" {masked[0]['answers'][0]}", after)
+    before, space, after = re.split("( +)<mask>", masked[0]["input"])
+    expected = Plain(tiny_bert, "AutoModelForMaskedLM").fill(before, space + masked[0]["answers"][0], after)
     assert masked[0]["scores"][0] == pytest.approx(expected, abs=1e-3)
