@@ -98,7 +98,7 @@ def _counterpart(task: Task, rule: str) -> str:
     if getattr(task.spec, "gold_distribution", None) and headline.use != "accuracy":
         return "lm-eval compares no distributions, so its `acc` is not the headline."
     if headline.use != "accuracy":
-        return f"Its `{METRIC_OF_RULE[rule]}` is the share of lines right, and not the headline `{task.headline}`."
+        return f"Its `{METRIC_OF_RULE[rule]}` is the share of lines right, and not the headline."
     is_plain = not (headline.where or headline.options.keys() - {"rule"})
     has_one_line = len(task.questions) == 1 and not task.spec.conditions
     if is_plain and has_one_line and not task.spec.prompts_per_item:
