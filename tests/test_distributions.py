@@ -215,3 +215,13 @@ def test_first_tokens_are_read_at_one_mask_and_count_once(tastes, tiny_bert, tin
     assert np.exp(line["scores"]) == pytest.approx([chances[[*own]].sum().item() for own in firsts], rel=1e-3)
     with pytest.raises(BenchError, match="both sides of a blank"):
         run(task, model_args={"pretrained": str(tiny_gpt2)})
+
+
+def test_the_example_in_the_docs_runs(tmp_path, scripted):
+    page = (Path(__file__).parents[1] / "docs/distributions.md").read_text(encoding="utf-8")
+    (folder := tmp_path / "hues").mkdir()
+    for name, language in (("items.csv", "csv"), ("task.yaml", "yaml")):
+        (folder / name).write_text(page.split(f"```{language}\n")[1].split("```")[0])
+    result, _ = run(folder, "scripted")
+    assert [*result["metrics"]] == ["correlation", "divergence", "kendall", "best_prompt_kendall"]
+    assert result["metrics"]["best_prompt_kendall"]["mean"] > result["metrics"]["kendall"]["max"]

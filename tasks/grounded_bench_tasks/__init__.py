@@ -6,6 +6,7 @@ from pathlib import Path
 from grounded_bench import hookimpl
 
 LOADERS = {
+    "coda": "coda.annotations:load",
     "cogs": "cogs.examples:load",
     "coherence": "coherence.cycles:load",
     "copa": "copa.mirrors:load",
@@ -25,7 +26,9 @@ LOADERS = {
     "size_height": "comparisons:load_size_height",
     "spatial_positions": "spatial_positions.actions:load",
     "spatial_scenes": "scenes.spatial:load",
+    "sugarcrepe": "sugarcrepe.captions:load",
     "vec": "comparisons:load_vec",
+    "vicomte": "vicomte:load",
     "vsr": "vsr.captions:load",
 }
 KINDS = {

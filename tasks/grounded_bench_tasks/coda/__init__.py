@@ -1,0 +1,1 @@
+"""CoDa: people's distributions over the colours of objects."""

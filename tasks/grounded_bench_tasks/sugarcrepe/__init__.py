@@ -1,0 +1,1 @@
+"""SugarCrepe: captions of photographs against hard negatives."""
