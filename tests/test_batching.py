@@ -93,7 +93,7 @@ def test_rows_grow_with_a_long_shared_prefix_unless_the_user_sets_a_budget(tmp_p
 @pytest.mark.parametrize("model", ["tiny_gpt2", "tiny_bert"])
 def test_the_last_feed_forward_runs_only_where_a_score_is_read(request, model):
     backend, cells = load(request.getfixturevalue(model)), []
-    *_, last = backend.engine.scorer.forward._last_feed_forward
+    *_, last = backend.engine.scorer.forward._last_cellwise
     last.register_forward_hook(lambda _, args, output: cells.append(args[0].shape[:-1].numel()))
     answer(
         backend,

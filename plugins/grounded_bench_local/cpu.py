@@ -1,18 +1,42 @@
 """Faster float32 kernels for x86 processors. They compute the same functions."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers.activations import NewGELUActivation
+from torch.utils.weak import WeakTensorKeyDictionary
+from transformers.activations import GELUActivation, GELUTanh, NewGELUActivation
 from transformers.pytorch_utils import Conv1D
+
+MOST_PACKED_BYTES = 3 * 2**29
+_PACKED: Any = WeakTensorKeyDictionary()  # type: ignore[no-untyped-call]
+"""By weight, its copy in oneDNN's own layout."""
+
+GELUS = {GELUActivation: "none", GELUTanh: "tanh", NewGELUActivation: "tanh"}
+FEED_FORWARDS = {
+    **dict.fromkeys(("GPT2MLP", "GPTNeoMLP"), ("c_fc", "act")),
+    **dict.fromkeys(
+        ("BertIntermediate", "RobertaIntermediate", "XLMRobertaIntermediate"),
+        ("dense", "intermediate_act_fn"),
+    ),
+    **dict.fromkeys(("Idefics3VisionMLP", "SmolVLMVisionMLP", "SiglipMLP"), ("fc1", "activation_fn")),
+    **dict.fromkeys(("GemmaMLP", "Gemma2MLP", "Gemma3MLP"), ("gate_proj", "act_fn")),
+    "GPTNeoXMLP": ("dense_h_to_4h", "act"),
+    "FFN": ("lin1", "activation"),  # DistilBERT's
+    "T5DenseGatedActDense": ("wi_0", "act"),
+}
+"""Classes of transformers, each with a linear layer whose output only the named activation reads."""
 
 
 def use_fast_kernels(model: Any) -> None:
     use_matrix_kernels(model)
-    for module in model.modules():
-        if type(module) is NewGELUActivation and "forward" not in vars(module):
+    for module in list(model.modules()):
+        if names := FEED_FORWARDS.get(type(module).__name__):
+            _fuse_gelu(module, *names)
+        elif type(module) is NewGELUActivation and "forward" not in vars(module):
             module.forward = partial(nn.functional.gelu, approximate="tanh")  # type: ignore[method-assign]
 
 
@@ -25,28 +49,81 @@ def use_matrix_kernels(model: Any) -> None:
             module.weight.data = module.weight.data.T.contiguous().T
         if type(module) in (nn.Linear, Conv1D) and type(module.weight) is nn.Parameter:
             # A patched `forward` would refer to its module, and the cycle would keep the weights in memory.
-            module.__class__ = _FastConv1D if type(module) is Conv1D else _FastLinear
+            module.__class__ = _FastConv1D if type(module) is Conv1D else FastLinear
 
 
-class _FastLinear(nn.Linear):
+@contextmanager
+def packed_weights(model: Any) -> Iterator[None]:
+    """Meanwhile, linear layers read copies of their weights in oneDNN's layout, which is about 5% faster.
+
+    The copies double the weights' memory, so only a small model gets them. The weights must not change.
+    """
+    head = model.get_output_embeddings()
+    layers = [module for module in model.modules() if isinstance(module, _OneDNN) and module is not head]
+    try:
+        if sum(layer.weight.nbytes for layer in layers) <= MOST_PACKED_BYTES:
+            for layer in layers:
+                _PACKED[layer.weight] = torch.ops.mkldnn._reorder_linear_weight(layer.matrix.detach(), 1024)
+        yield
+    finally:
+        _PACKED.clear()
+
+
+def is_stock(module: nn.Module) -> bool:
+    """Whether nobody has hooked or patched it, to read or change what goes through."""
+    return not (module._forward_hooks or module._forward_pre_hooks or "forward" in vars(module))
+
+
+def _fuse_gelu(block: Any, linear_name: str, activation_name: str) -> None:
+    if not type(block).__module__.startswith("transformers."):
+        return
+    linear: Any = getattr(block, linear_name, None)
+    activation: Any = getattr(block, activation_name, None)
+    if (
+        isinstance(linear, _OneDNN)
+        and type(activation) in GELUS
+        and all(map(is_stock, (block, linear, activation)))
+    ):
+        linear.gelu = GELUS[type(activation)]
+        setattr(block, activation_name, nn.Identity())
+
+
+class _OneDNN(nn.Module):
+    weight: Any
+    bias: Any
+    gelu: str | None = None
+    """If the kernel applies a GELU too, its approximation."""
+
+    @property
+    def matrix(self) -> Any:
+        """The weights, as outputs x inputs."""
+        return self.weight
+
     def forward(self, input: Tensor) -> Tensor:
-        return _linear(input, self.weight, self.bias)
+        if not input.numel():
+            return nn.functional.linear(input, self.matrix, self.bias)
+        if torch.is_grad_enabled():
+            output: Tensor = _Linear.apply(input, self.matrix, self.bias)
+            return nn.functional.gelu(output, approximate=self.gelu) if self.gelu else output
+        return product(input, _PACKED.get(self.weight, self.matrix), self.bias, self.gelu)
 
 
-class _FastConv1D(Conv1D):
-    def forward(self, x: Tensor) -> Tensor:
-        return _linear(x, self.weight.T, self.bias)
+class FastLinear(_OneDNN, nn.Linear):
+    pass
 
 
-def _linear(values: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    if not values.numel():
-        return nn.functional.linear(values, weight, bias)
-    result: Tensor = (_Linear.apply if torch.is_grad_enabled() else _product)(values, weight, bias)
-    return result
+class _FastConv1D(_OneDNN, Conv1D):
+    @property
+    def matrix(self) -> Any:
+        """GPT-2 keeps its weights transposed."""
+        return self.weight.T
 
 
-def _product(values: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
-    result: Tensor = torch.ops.mkldnn._linear_pointwise(values, weight, bias, "none", [], "")
+def product(values: Tensor, weight: Tensor, bias: Tensor | None = None, gelu: str | None = None) -> Tensor:
+    """As `torch.nn.functional.linear`, without gradients."""
+    result: Tensor = torch.ops.mkldnn._linear_pointwise(
+        values, weight, bias, "gelu" if gelu else "none", [], gelu or ""
+    )
     return result
 
 
@@ -56,13 +133,13 @@ class _Linear(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, values: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         ctx.save_for_backward(values, weight)
-        return _product(values, weight, bias)
+        return product(values, weight, bias)
 
     @staticmethod
     def backward(ctx: Any, *slopes: Tensor) -> tuple[Tensor | None, ...]:
         (values, weight), wanted, rows = ctx.saved_tensors, ctx.needs_input_grad, slopes[0].flatten(0, -2)
         return (
-            _product(slopes[0], weight.T) if wanted[0] else None,
-            _product(rows.T, values.flatten(0, -2).T) if wanted[1] else None,
+            product(slopes[0], weight.T) if wanted[0] else None,
+            product(rows.T, values.flatten(0, -2).T) if wanted[1] else None,
             rows.sum(0) if wanted[2] else None,
         )

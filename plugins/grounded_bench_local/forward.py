@@ -4,6 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -13,8 +14,9 @@ from grounded_bench_local.attention import Visibility, ancestors, tree_mask
 from grounded_bench_local.batching import PLAIN, TREE, Batch
 from grounded_bench_local.forking import forking
 from grounded_bench_local.layer_types import by_layer_type, temperature_by_position
+from grounded_bench_local.logits import SlicedHead
 from grounded_bench_local.probes import AnyOf, Input, Probe, Tokens, shared_length
-from grounded_bench_local.selective_outputs import last_feed_forward, restricted_to
+from grounded_bench_local.selective_outputs import first_projections, last_cellwise, once_each, restricted_to
 
 SOFTMAX_ROWS = 64
 """Rows of logits that are widened to float32 at a time."""
@@ -71,7 +73,8 @@ class Forward:
         self.model = model
         takes_cache = "use_cache" in inspect.signature(model.forward).parameters
         self._fixed = {"use_cache": False} if takes_cache else {}
-        self._last_feed_forward = last_feed_forward(model)
+        self._first_projections, self._last_cellwise = first_projections(model), last_cellwise(model)
+        self._sliced_head = SlicedHead(model)
         self._masks: dict[AnyOf, Tensor] = {}
 
     @torch.inference_mode()
@@ -85,13 +88,20 @@ class Forward:
             for position, token in probe.targets:
                 rows.append(reads.setdefault(cells[position], len(reads)))
                 targets.append(token)
-        logits = self._logits(batch, layout, torch.tensor(list(reads)))
-        if self._reader:
-            owners = [probe for probe in probes for _ in probe.targets]
-            for owner, row in zip(owners, rows, strict=True):
-                self._reader(owner, logits[row])
-        totals = torch.cat([part.float().logsumexp(-1) for part in logits.split(SOFTMAX_ROWS)])
-        values = iter((self._chosen(logits, rows, targets) - totals[rows]).tolist())
+        run = partial(self._logits, batch, layout, torch.tensor(list(reads)))
+        tokens, found = [target for target in targets if isinstance(target, int)], None
+        whole = batch.path == PLAIN or self._reader or len(tokens) < len(targets)
+        if not whole and self._sliced_head.suits(len(reads)):
+            found = self._sliced_head.scores(run, rows, tokens)
+        if found is None:
+            logits = run()
+            if self._reader:
+                owners = [probe for probe in probes for _ in probe.targets]
+                for owner, row in zip(owners, rows, strict=True):
+                    self._reader(owner, logits[row])
+            totals = torch.cat([part.float().logsumexp(-1) for part in logits.split(SOFTMAX_ROWS)])
+            found = self._chosen(logits, rows, targets) - totals[rows]
+        values = iter(found.tolist())
         return {probe: sum(next(values) for _ in probe.targets) for probe in probes}
 
     @contextmanager
@@ -126,8 +136,9 @@ class Forward:
         with ExitStack() as stack:
             if batch.path != PLAIN and (head := self.model.get_output_embeddings()) is not None:
                 applied = stack.enter_context(restricted_to(cells, shape, head, restore=False))
-                for module in self._last_feed_forward if 2 * len(cells) < shape.numel() else ():
+                for module in self._last_cellwise if 2 * len(cells) < shape.numel() else ():
                     stack.enter_context(restricted_to(cells, shape, module, restore=True))
+                stack.enter_context(once_each(layout.tokens, self._first_projections))
             arguments = self.arguments(batch, layout)
             if batch.path == TREE:
                 arguments["attention_mask"] = stack.enter_context(self.as_tree(batch, layout))

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from itertools import groupby
 from operator import attrgetter
 
@@ -18,6 +19,7 @@ from grounded_bench_local.batching import (
     stacked,
     tree_batches,
 )
+from grounded_bench_local.cpu import packed_weights
 from grounded_bench_local.forward import Forward
 from grounded_bench_local.memory import resume_on_oom
 from grounded_bench_local.options import Options
@@ -28,6 +30,7 @@ CPU_REPLY_TOKENS, GPU_REPLY_TOKENS = 12288, 32768
 """Generation takes a step at a time, so by default its batches hold more tokens."""
 
 WIDEST_ROW = 4096
+CELLS_THAT_REPAY_PACKING = 16384
 
 Scored = tuple[str, dict[Probe, float]]
 """The path that a batch took, and its scores."""
@@ -158,9 +161,12 @@ class Scorer:
                     return
         for index, scores in done.items():
             yield batches[index], scores
-        for index, batch in enumerate(batches):
-            if index not in done:
-                yield batch, self.forward(batch, wanted)
+        cells = sum(row.width for batch in batches for row in batch.rows)
+        worth_packing = cells >= CELLS_THAT_REPAY_PACKING and self._may_widen
+        with packed_weights(self.forward.model) if worth_packing else nullcontext():
+            for index, batch in enumerate(batches):
+                if index not in done:
+                    yield batch, self.forward(batch, wanted)
 
     def _tolerates(self, gap: float, probe: Probe) -> bool:
         def alone() -> float:
