@@ -6,11 +6,13 @@ from pathlib import Path
 from grounded_bench import hookimpl
 
 LOADERS = {
+    "agreement": "agreement:load",
     "coda": "coda.annotations:load",
     "cogs": "cogs.examples:load",
     "coherence": "coherence.cycles:load",
     "copa": "copa.mirrors:load",
     "dtfit": "events:load_dtfit",
+    "english_agreement": "english_agreement.items:load",
     "event_scenes": "scenes.events:load",
     "events_adapt": "events:load_events_adapt",
     "events_rev": "events:load_events_rev",

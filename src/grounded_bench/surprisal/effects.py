@@ -23,7 +23,10 @@ def factorial_metrics(spec: SurprisalSpec, design: Design, items: Sequence[Item]
     filled: dict[str, dict[str, set[Cell]]] = {region: {} for region in design.regions}
     for item in items:
         with blamed_on(item.origin):
-            regions = [*region_texts(spec, item.values), *[TOTAL] * (len(design.regions) > 1)]
+            regions = [
+                *region_texts(spec.regions, item.values, spec.word_marker),
+                *[TOTAL] * (len(design.regions) > 1),
+            ]
         for region in regions:
             filled.setdefault(region, {}).setdefault(item.cluster, set()).add(design.cell_of(item.tags))
     found = {}

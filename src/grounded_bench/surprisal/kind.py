@@ -47,7 +47,7 @@ class SurprisalKind(Kind[SurprisalSpec]):
     tables = ("words", "regions")
 
     def ask(self, spec: SurprisalSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
-        sentence, words = sentence_of(spec, region_texts(spec, view.values))
+        sentence, words = sentence_of(spec, region_texts(spec.regions, view.values, spec.word_marker))
         frame = render(variant.template(question), {**view.values, "sentence": BLANK})
         text, start = frame.replace(BLANK, sentence), frame.find(BLANK)
         if frame.count(BLANK) != 1 or text != render(
@@ -120,7 +120,11 @@ class SurprisalKind(Kind[SurprisalSpec]):
     def warnings(self, spec: SurprisalSpec, items: Sequence[Values]) -> Iterator[Fault]:
         if spec.spacing == "natural":
             return
-        joins = (pair for values in items for pair in pairwise(region_texts(spec, values).values()))
+        joins = (
+            pair
+            for values in items
+            for pair in pairwise(region_texts(spec.regions, values, spec.word_marker).values())
+        )
         for before, after in joins:
             if CLOSING.match(after) or before_answer(before, [after]) == before:
                 shown = f"{before[-15:]} {after[:15]}"

@@ -43,13 +43,15 @@ class RegionRecord(TypedDict):
     shares_token: bool
 
 
-def region_texts(spec: SurprisalSpec, values: Values) -> dict[str, str]:
-    """Those that are not empty."""
+def region_texts(
+    regions: Mapping[str, str], values: Values, word_marker: str | None = None
+) -> dict[str, str]:
+    """The text of each region's template, less those that come out empty."""
     texts = {}
-    for name, template in spec.regions.items():
+    for name, template in regions.items():
         with blamed_on(f"region {name!r}"):
             text = _rendered(template, values).strip()
-        if text.replace(spec.word_marker or "", "").strip():
+        if text.replace(word_marker or "", "").strip():
             texts[name] = text
     if not texts:
         raise BenchError("every region is empty.")

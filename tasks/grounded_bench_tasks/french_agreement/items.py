@@ -19,7 +19,7 @@ def load(files: Sequence[Path]) -> Iterator[Row]:
             if not (other := (other_verb if name == "subject" else other_participle)(form, number)):
                 continue
             words, cues = row["sent"].split(), [row[cue] for cue in CUES if cue in row.values]
-            before = _untokenized(words[: int(row["len_prefix"])])
+            before = untokenized(words[: int(row["len_prefix"])])
             values = {
                 "id": f"{name}-{row['constr_id']}",
                 "file": name,
@@ -34,6 +34,6 @@ def load(files: Sequence[Path]) -> Iterator[Row]:
             yield Row(values, row.origin)
 
 
-def _untokenized(words: Sequence[str]) -> str:
+def untokenized(words: Sequence[str]) -> str:
     """Without the spaces that tokenizing put after an apostrophe and before a comma, a stop or `-il`."""
     return re.sub(r"(?<=\w') | (?=[,.)]|-\w)|(?<=\() ", "", " ".join(words)).removeprefix('" ')

@@ -1,0 +1,1 @@
+"""Number agreement in English: sentences from a treebank, and from templates."""
