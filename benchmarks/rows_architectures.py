@@ -39,7 +39,12 @@ MODELS: dict[str, tuple[str, dict[str, Any]]] = {
     "Qwen3.5 (hybrid)": (
         "qwen3_5_text",
         {
-            **{"intermediate_size": 2048, "num_attention_heads": 4, "num_key_value_heads": 1, "head_dim": 256},
+            **{
+                "intermediate_size": 2048,
+                "num_attention_heads": 4,
+                "num_key_value_heads": 1,
+                "head_dim": 256,
+            },
             **{"linear_num_key_heads": 6, "linear_num_value_heads": 6},
         },
     ),

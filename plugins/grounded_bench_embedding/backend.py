@@ -16,6 +16,7 @@ class EmbeddingBackend(LocalBackend):
     serves = (Similarity,)
     default_model = "sentence-transformers/all-MiniLM-L6-v2"
     option_keys = ("pretrained", "revision", "dtype", "trust_remote_code")
+    float32_by_default = True
     libraries = ("sentence-transformers",)
 
     def __init__(self, settings: BackendSettings) -> None:

@@ -16,6 +16,7 @@ class EncoderBackend(LocalBackend):
     serves = (*Backend.serves, OpenCloze)
     default_model = "google/siglip-base-patch16-224"
     option_keys = ("pretrained", "revision", "dtype", "attn_implementation", "pll", "max_batch_tokens")
+    float32_by_default = True
     libraries = PICTURE_LIBRARIES
 
     def load_engine(self) -> Engine:

@@ -25,6 +25,7 @@ from grounded_bench.requests import (
 from grounded_bench.utils import remembered
 from grounded_bench_local.adapters import find_with_adapter, is_adapter_folder, uses_adapter
 from grounded_bench_local.checkpoint import Checkpoint, find_checkpoint, labelled
+from grounded_bench_local.dtypes import SIXTEEN_BITS, default_dtype
 from grounded_bench_local.identity import scoring_identity
 from grounded_bench_local.options import Options
 from grounded_bench_local.requests import AttentionKnockout, TunedInfill
@@ -122,6 +123,8 @@ class LocalBackend(EngineBackend):
     """For a backend that takes only some of the `Options`."""
     libraries: tuple[str, ...] = ()
     """Those that can change a score, besides transformers and what it uses for text."""
+    float32_by_default = False
+    """Whether it is the default on a GPU too, for scores that no float32 head keeps from tying."""
 
     def __init__(self, settings: BackendSettings) -> None:
         super().__init__(settings)
@@ -156,8 +159,11 @@ class LocalBackend(EngineBackend):
 
     @cached_property
     def _dtype(self) -> str:
-        as_it_is = self._object or self.options.dtype == "auto"
-        return self.checkpoint.saved_dtype if as_it_is else self.options.dtype
+        if self._object or self.options.dtype == "auto":
+            return self.checkpoint.saved_dtype
+        if self.float32_by_default:
+            return self.options.dtype or "float32"
+        return self.options.dtype or default_dtype(self.checkpoint, self.settings, self.options)
 
     def model_loader(self) -> ModelLoader:
         """What an engine loads the checkpoint with. It imports torch."""
@@ -180,6 +186,7 @@ class LocalBackend(EngineBackend):
             "revision": self.checkpoint.fingerprint,
             **({"adapter": adapter.fingerprint} if adapter else {}),
             "dtype": self._dtype,
+            **({"head": "float32"} if self._dtype in SIXTEEN_BITS else {}),
             "options": self.options.model_dump(exclude={*SOURCE_KEYS, "dtype"}, exclude_defaults=True),
             **scoring_identity(self.settings, self._dtype, [*self.libraries, *["peft"] * adapted]),
         }
@@ -188,7 +195,9 @@ class LocalBackend(EngineBackend):
         """For a model in memory, `pretrained` is its name, under which nothing can be loaded."""
         adapter, for_speed = self.checkpoint.adapter, {"device_map", "max_batch_tokens", "prefix_tree"}
         options = self.options.model_dump(exclude_defaults=True, exclude={*SOURCE_KEYS, *for_speed})
+        chosen = not (self._object or self.options.dtype or self._dtype == "float32")
         pinned = {
+            "dtype": chosen and self._dtype,  # So that the command does the same on another device.
             "revision": self.checkpoint.commit,
             "peft": adapter and adapter.name,
             "peft_revision": adapter and adapter.commit,

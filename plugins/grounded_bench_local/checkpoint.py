@@ -40,6 +40,7 @@ class Checkpoint:
     """The commit, or a hash of the folder's files."""
     saved_dtype: str
     adapter: Adapter | None = None
+    quantized: bool = False
 
     def base_models(self) -> list[str]:
         """Those that the model card names. A missing or damaged card names none."""
@@ -64,8 +65,8 @@ def find_checkpoint(pretrained: str, revision: str | None, cache_dir: Path | Non
     if folder.is_dir():
         if revision:
             raise BenchError(f"{pretrained} is a folder, and has no revision {revision!r}.")
-        dtype = _saved_dtype(pretrained, folder / "config.json")
-        return Checkpoint(str(folder), None, f"sha256:{hash_folder(folder, cache_dir)}", dtype)
+        saved = _as_saved(pretrained, folder / "config.json")
+        return Checkpoint(str(folder), None, f"sha256:{hash_folder(folder, cache_dir)}", **saved)
 
     from huggingface_hub import hf_hub_download
 
@@ -78,10 +79,10 @@ def find_checkpoint(pretrained: str, revision: str | None, cache_dir: Path | Non
             f"Check the name and the network; a gated model needs HF_TOKEN. ({first_line(error)})"
         ) from None
     commit = config.parent.name
-    return Checkpoint(pretrained, commit, commit, _saved_dtype(pretrained, config))
+    return Checkpoint(pretrained, commit, commit, **_as_saved(pretrained, config))
 
 
-def _saved_dtype(name: str, path: Path) -> str:
+def _as_saved(name: str, path: Path) -> dict[str, Any]:
     try:
         config = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
@@ -91,7 +92,10 @@ def _saved_dtype(name: str, path: Path) -> str:
             f"{name} is in the format of LLaVA's own code, which transformers cannot load. Use its copy "
             "under llava-hf, as in --model llava --model_args pretrained=llava-hf/llava-1.5-7b-hf."
         )
-    return str(config.get("dtype") or config.get("torch_dtype") or "float32")
+    parts = [config, config.get("text_config") or {}]
+    dtypes = (part[key] for part in parts for key in ("dtype", "torch_dtype") if part.get(key))
+    quantized = any(part.get("quantization_config") for part in parts)
+    return {"saved_dtype": str(next(dtypes, "float32")), "quantized": quantized}
 
 
 def hash_folder(folder: Path, cache_dir: Path | None) -> str:

@@ -9,6 +9,7 @@ from torch.nn import Module
 
 from grounded_bench.requests import Request, Response
 from grounded_bench_local.memory import free
+from grounded_bench_local.sizes import count_parameters
 
 _Model = TypeVar("_Model", bound=Module)
 
@@ -53,5 +54,5 @@ def model_details(model: Any, family: str, batch_size: int | None) -> dict[str, 
         "family": family,
         "device": str(model.device),
         "batch_size": str(batch_size or "auto"),
-        "parameters": str(sum(weights.numel() for weights in model.parameters())),
+        "parameters": str(count_parameters(model)),
     }

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from typing import Any
 
 import torch
@@ -16,6 +16,8 @@ from grounded_bench_local.checkpoint import Checkpoint
 from grounded_bench_local.cpu import use_fast_kernels
 from grounded_bench_local.memory import MEMORY_HINT, is_out_of_memory
 from grounded_bench_local.options import Options
+from grounded_bench_local.precision import use_float32_head
+from grounded_bench_local.sizes import require_room, weight_bytes
 
 OWN_TOKENIZER = {"mistral_format": False}
 """Where mistral-common is installed, transformers would give a tokenizer without offsets or a template."""
@@ -125,12 +127,20 @@ class ModelLoader:
         """The weights, on the device and ready to score."""
         model = self.load_weights(auto_class)
         on_cpu = all(weights.is_cpu for weights in model.parameters())
-        if model.dtype == torch.float32 and on_cpu and not self.options.device_map:
+        if model.dtype in (torch.bfloat16, torch.float16):
+            use_float32_head(model)
+        elif (
+            model.dtype == torch.float32
+            and on_cpu
+            and not (self.options.device_map or self.checkpoint.quantized)
+        ):
             use_fast_kernels(model)
         return model
 
     def load_weights(self, auto_class: str) -> Any:
         """The model, in eval mode. A checkpoint that lacks some weights is refused."""
+        if needed := self._weight_bytes(auto_class):
+            require_room(self.checkpoint.source, needed, self.device, self.options)
         model, report = self.load(
             auto_class,
             dtype=self.options.dtype,
@@ -144,6 +154,16 @@ class ModelLoader:
                 f"such as {missing[0]}. They would be random, and so would its scores. Is it a classifier?"
             )
         return model.eval()
+
+    def _weight_bytes(self, auto_class: str) -> int | None:
+        """None if the size cannot be told. If the checkpoint is at fault, loading it says how."""
+        with suppress(BenchError), self.loading():
+            build = getattr(transformers, auto_class)
+            if auto_class.startswith("Auto"):
+                build = partial(build.from_config, trust_remote_code=self.options.trust_remote_code)
+            config, on = self.load("AutoConfig"), self.options.device_map or {"": self.device}
+            return weight_bytes(self.checkpoint, build, config, str(self.options.dtype), on)
+        return None
 
 
 @torch.inference_mode()

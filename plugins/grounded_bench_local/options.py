@@ -12,7 +12,7 @@ class Options(Schema):
     revision: str | None = None
     peft: str | None = None
     peft_revision: str | None = None
-    dtype: Literal["float32", "bfloat16", "float16", "auto"] = "float32"
+    dtype: Literal["float32", "bfloat16", "float16", "auto"] | None = None
     method: Literal["likelihood", "generate"] = "likelihood"
     max_new_tokens: PositiveInt = 32
     apply_chat_template: bool = True
