@@ -71,10 +71,8 @@ class OutcomeFile(BaseModel):
             raise ValueError("two items have one id")
         for table in self.tables:
             count = len(table.rows) if table.rows else max(map(_length, table.values.values()))
-            values = np.column_stack(
-                [_read(column, min(count, len(self.items))) for column in table.values.values()]
-            )
-            if np.isnan(values).all(axis=0).any() or np.isnan(values).all(axis=1).any():
+            values = _read_table(list(table.values.values()), min(count, len(self.items)))
+            if (empty := np.isnan(values)).any() and (empty.all(axis=0).any() or empty.all(axis=1).any()):
                 raise ValueError("a table has an empty row or column")
             items = self.items[:count] if table.rows is None else [self.items[row] for row in table.rows]
             clusters = _codes(table.clusters) if table.clusters else np.arange(count)
@@ -118,6 +116,14 @@ def _length(column: _Column) -> int:
     return max(column, default=-1) + 1 if isinstance(column, dict) else len(column)
 
 
+def _read_table(columns: list[_Column], length: int) -> Array:
+    """Columns of digits are read in one piece."""
+    digits = [column for column in columns if isinstance(column, str) and len(column) == length]
+    if len(digits) == len(columns):
+        return _read("".join(digits), length).reshape(len(columns), length).T.copy()
+    return np.column_stack([_read(column, length) for column in columns])
+
+
 def _read(column: _Column, length: int) -> Array:
     if isinstance(column, list):
         return np.array(column, dtype=np.float64)
@@ -125,9 +131,9 @@ def _read(column: _Column, length: int) -> Array:
         values = np.full(length, np.nan)
         values[list(column)] = list(column.values())
         return values
-    if column.strip(f"01{EMPTY}"):
+    if (encoded := column.encode()).translate(None, f"01{EMPTY}".encode()):
         raise ValueError("a column holds something other than 0, 1 and dots")
-    characters = np.frombuffer(column.encode(), np.uint8)
+    characters = np.frombuffer(encoded, np.uint8)
     return np.where(characters == ord(EMPTY), np.nan, characters == ord("1"))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from pydantic import ValidationError
 
@@ -16,7 +17,7 @@ from grounded_bench.results.files import OUTCOMES, RESULTS, SAMPLES, read_sample
 from grounded_bench.results.migration import migrated
 from grounded_bench.results.outcome_file import OutcomeFile
 from grounded_bench.results.schema import SCHEMA_VERSION, Result, Settings, folder_for, hash_prompts
-from grounded_bench.stats.outcomes import Estimate, Outcomes
+from grounded_bench.stats.outcomes import Estimate, Outcomes, estimate_all, precision_of_all
 from grounded_bench.tasks.spec import BLIND
 
 FILES = (RESULTS, OUTCOMES)
@@ -48,7 +49,7 @@ def read_runs(paths: Iterable[Path]) -> list[StoredRun]:
         if not (found := sorted(_folders_under(root))):
             raise BenchError(f"{path} holds no results." if path.exists() else f"{path} does not exist.")
         folders |= {folder.resolve(): folder for folder in found}
-    return each_checked(read_run, folders.values())
+    return _read_together(folders.values())
 
 
 def _folders_under(root: Path) -> Iterator[Path]:
@@ -63,21 +64,59 @@ def _folders_under(root: Path) -> Iterator[Path]:
 
 
 def read_run(folder: Path) -> StoredRun:
+    return _read_together([folder])[0]
+
+
+class _Loaded(NamedTuple):
+    """A run whose figures are still those that its file states."""
+
+    run: StoredRun
+    edit: str | None
+
+
+def _read_together(folders: Iterable[Path]) -> list[StoredRun]:
+    """Runs of one task have tables of one design, and those are estimated far faster together."""
+    loaded: list[_Loaded | BenchError] = []
+    for folder in folders:
+        try:
+            loaded.append(_load(folder))
+        except BenchError as error:
+            loaded.append(error)
+    # In an order that does not depend on the folders' names, so that no last digit does.
+    runs = [each.run for each in loaded if isinstance(each, _Loaded)]
+    runs.sort(key=lambda run: run.result.provenance.outcomes_sha256)
+    estimates = estimate_all(table for run in runs for table in run.outcomes.values())
+    precisions = precision_of_all(run.headline for run in runs)
+
+    def checked(each: _Loaded | BenchError) -> StoredRun:
+        if isinstance(each, BenchError):
+            raise each
+        _replace_estimates(run := each.run, estimates)
+        run.result.precision = precisions[run.headline]
+        if each.edit:
+            raise BenchError(f"{run.folder} is damaged or edited: {each.edit}.")
+        return run
+
+    return each_checked(checked, loaded)
+
+
+def _load(folder: Path) -> _Loaded:
     with blamed_for_damage(folder / RESULTS):
         document = json.loads((folder / RESULTS).read_bytes())
         if (version := document["schema_version"]) not in range(1, SCHEMA_VERSION + 1):
             raise BenchError(f"{folder / RESULTS} has schema_version {version}. A newer release may read it.")
     with blamed_for_damage(folder / OUTCOMES):
         outcome_file = OutcomeFile.model_validate_json((folder / OUTCOMES).read_bytes())
-        outcome_file.read()
+        tables = outcome_file.read()
     with blamed_for_damage(folder / RESULTS):
         document, outcome_file = migrated(document, outcome_file, lambda: _samples_if_kept(folder))
-        result, tables = Result.model_validate(document), outcome_file.read()
-    _estimate_anew(folder, result, tables)
-    result.precision = tables["metrics", result.metric].precision()
-    if fault := _edit_in(result, outcome_file):
-        raise BenchError(f"{folder} is damaged or edited: {fault}.")
-    return StoredRun(folder, result, tables)
+        result = Result.model_validate(document)
+        tables = tables if version == SCHEMA_VERSION else outcome_file.read()
+    if result.metric not in result.metrics:
+        raise BenchError(f"{folder} is damaged or edited: its headline is none of its metrics.")
+    if missing := next((key for key, _ in result.figures() if key not in tables), None):
+        raise BenchError(f"{folder} is damaged: {OUTCOMES} has nothing for {'.'.join(missing)}.")
+    return _Loaded(StoredRun(folder, result, tables), _edit_in(result, outcome_file))
 
 
 def read_samples_of(folder: Path) -> list[Sample]:
@@ -101,14 +140,10 @@ def blamed_for_damage(file: Path) -> Iterator[None]:
         raise BenchError(f"{file} is damaged: {type(error).__name__}, {first_line(error)}.") from None
 
 
-def _estimate_anew(folder: Path, result: Result, tables: Mapping[FigureKey, Outcomes]) -> None:
+def _replace_estimates(run: StoredRun, estimates: Mapping[Outcomes, Estimate]) -> None:
     """Replace each figure's estimate, once its counts and plain means prove to be those of its outcomes."""
-    if result.metric not in result.metrics:
-        raise BenchError(f"{folder} is damaged or edited: its headline is none of its metrics.")
-    estimates = {table: table.estimate() for table in set(tables.values())}
+    folder, result, tables = run.folder, run.result, run.outcomes
     for key, figure in [(("metrics", result.metric), result), *result.figures()]:
-        if key not in tables:
-            raise BenchError(f"{folder} is damaged: {OUTCOMES} has nothing for {'.'.join(key)}.")
         estimate = estimates[tables[key]]
         # With empty cells, a prompt's mean is an estimate too.
         for field in ("n_items", "mean", "floor", *["by_prompt"] * tables[key].is_complete):
@@ -117,8 +152,7 @@ def _estimate_anew(folder: Path, result: Result, tables: Mapping[FigureKey, Outc
                     f"{folder} is damaged or edited: {RESULTS} gives {stated} as the {field} of "
                     f"{'.'.join(key)}, and its outcomes give {computed}."
                 )
-        for field in Estimate.model_fields:
-            setattr(figure, field, getattr(estimate, field))
+        vars(figure).update(vars(estimate))
 
 
 def _agree(stated: float | dict[str, float] | None, computed: float | dict[str, float] | None) -> bool:

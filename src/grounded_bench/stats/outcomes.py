@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 from pydantic import BaseModel
@@ -19,6 +19,9 @@ The cells of an `area` or a `correlation` are pseudo-values, which hold only tog
 BOUNDS: dict[Scale, Interval] = {"share": (0, 1), "signed": (-1, 1), "area": (0, 1), "correlation": (-1, 1)}
 FEWEST_FOR_RANGE = 5
 """The range of fewer items than this says little about where the next could lie."""
+CELLS_IN_A_STACK = 2**17
+"""A larger stack no longer fits the processor's cache."""
+_Found = TypeVar("_Found")
 
 
 class Estimate(BaseModel):
@@ -96,58 +99,17 @@ class Outcomes:
         return int((~np.isnan(self.values)).sum(axis=1).max())
 
     def analysis(self) -> TwoWayAnova:
-        return TwoWayAnova(self.values[None], self.clusters, self.classes, dyads=self.dyads)
+        return _Stack([self]).analysis
 
     def estimate(self) -> Estimate:
-        analysis = self.analysis()
-        means, by_prompt = analysis.each(), self.prompt_means(analysis)
-        values = [] if by_prompt is None else _rounded(by_prompt)
-        return Estimate(
-            n_items=len(self.items),
-            n_prompts=len(self.prompts),
-            mean=_rounded(means.values)[0],
-            sd=round(float(np.std(values, ddof=1)), 12) if len(values) > 1 else None,
-            min=min(values, default=None),
-            max=max(values, default=None),
-            ci95=self._interval(means),
-            by_prompt=dict(zip(self.prompts, values, strict=False)),
-            floor=None if self.floor is None else round(self.floor, 12),
-        )
+        return _Stack([self]).estimates()[0]
 
-    def prompt_means(self, analysis: TwoWayAnova | None = None) -> Array | None:
-        """The mean that each prompt would have on all the items. None where they are too few to tell.
-
-        A prompt's liking for one answer helps it on one block and costs it on another. All prompts met the
-        blocks alike, so that is no noise, where the cells suffice to fit it.
-        """
-        if self.blocks is not None and self.items_per_prompt >= 2 * (self.blocks.max() + 1):
-            analysis = TwoWayAnova(self.values[None], self.clusters, self.classes, self.blocks)
-        found = (analysis or self.analysis()).prompt_means()
-        return None if found is None else found[0].clip(*self._limits)
+    def prompt_means(self) -> Array | None:
+        """The mean that each prompt would have on all the items. None where they are too few to tell."""
+        return _Stack([self]).prompt_means()[0]
 
     def precision(self) -> Precision:
-        means = self.analysis().each()
-        larger = (means, means.with_twice_the_items(), means.with_twice_the_prompts())
-        now, items, prompts = (round((high - low) / 2, 12) for low, high in map(self._interval, larger))
-        several = len(self.prompts) > 1
-        return Precision(
-            limited_by="items" if several and items <= prompts else "prompts",
-            half_width=now,
-            with_twice_the_items=items,
-            with_twice_the_prompts=prompts if several else None,
-        )
-
-    @property
-    def _limits(self) -> Interval:
-        return BOUNDS.get(self.scale, (-1, 1) if self.scale == "difference" else (-np.inf, np.inf))
-
-    def _interval(self, means: Means) -> Interval:
-        if self.scale in BOUNDS:
-            ends = means.bounded_intervals(*self._limits)
-        else:
-            ends = means.values - (half := means.half_width(self.span)), means.values + half
-        low, high = _rounded(np.concatenate(ends).clip(*self._limits))
-        return low, high
+        return _Stack([self]).precisions()[0]
 
     def p_value(self) -> float:
         """Of differences: for a true mean of 0. It is under 0.05 just when the interval excludes 0."""
@@ -195,6 +157,110 @@ class Outcomes:
             blocks=None if self.blocks is None else codes(self.blocks[rows].tolist()),
             dyads=None if self.dyads is None else codes(self.dyads[rows].ravel().tolist()).reshape(-1, 2),
         )
+
+
+class _Stack:
+    """Tables that differ in their values alone, whose analysis takes little longer than that of one."""
+
+    def __init__(self, tables: Sequence[Outcomes]) -> None:
+        self._tables, self._values = tables, np.stack([table.values for table in tables])
+        self._first = first = tables[0]
+        self._limits = BOUNDS.get(first.scale, (-1, 1) if first.scale == "difference" else (-np.inf, np.inf))
+        self.analysis = TwoWayAnova(self._values, first.clusters, first.classes, dyads=first.dyads)
+
+    def estimates(self) -> list[Estimate]:
+        means, by_prompt = self.analysis.each(), self.prompt_means()
+        rounded = [[] if own is None else _rounded(own) for own in by_prompt]
+        sds = np.std(rounded, axis=1, ddof=1).tolist() if len(rounded[0]) > 1 else [None] * len(rounded)
+        return [
+            Estimate(
+                n_items=len(table.items),
+                n_prompts=len(table.prompts),
+                mean=mean,
+                sd=None if sd is None else round(sd, 12),
+                min=min(values, default=None),
+                max=max(values, default=None),
+                ci95=ci95,
+                by_prompt=dict(zip(table.prompts, values, strict=False)),
+                floor=None if table.floor is None else round(table.floor, 12),
+            )
+            for table, mean, sd, values, ci95 in zip(
+                self._tables, _rounded(means.values), sds, rounded, self._intervals(means), strict=True
+            )
+        ]
+
+    def prompt_means(self) -> Sequence[Array | None]:
+        """A prompt's liking for one answer helps it on one block and costs it on another.
+
+        All prompts met the blocks alike, so that is no noise, where the cells suffice to fit it.
+        """
+        first, analysis = self._first, self.analysis
+        if first.blocks is not None and first.items_per_prompt >= 2 * (first.blocks.max() + 1):
+            analysis = TwoWayAnova(self._values, first.clusters, first.classes, first.blocks)
+        found = analysis.prompt_means()
+        return [None] * len(self._tables) if found is None else list(found.clip(*self._limits))
+
+    def precisions(self) -> list[Precision]:
+        means, several = self.analysis.each(), len(self._first.prompts) > 1
+        larger = (means, means.with_twice_the_items(), means.with_twice_the_prompts())
+        halves = ([round((high - low) / 2, 12) for low, high in self._intervals(each)] for each in larger)
+        return [
+            Precision(
+                limited_by="items" if several and items <= prompts else "prompts",
+                half_width=now,
+                with_twice_the_items=items,
+                with_twice_the_prompts=prompts if several else None,
+            )
+            for now, items, prompts in zip(*halves, strict=True)
+        ]
+
+    def _intervals(self, means: Means) -> list[Interval]:
+        if self._first.scale in BOUNDS:
+            ends = means.bounded_intervals(*self._limits)
+        else:
+            half = means.half_width(np.array([table.span for table in self._tables]))
+            ends = means.values - half, means.values + half
+        lows, highs = (_rounded(end.clip(*self._limits)) for end in ends)
+        return list(zip(lows, highs, strict=True))
+
+
+def estimate_all(tables: Iterable[Outcomes]) -> dict[Outcomes, Estimate]:
+    """As `estimate` gives for each."""
+    return _in_stacks(tables, _Stack.estimates)
+
+
+def precision_of_all(tables: Iterable[Outcomes]) -> dict[Outcomes, Precision]:
+    return _in_stacks(tables, _Stack.precisions)
+
+
+def prompt_means_of_all(tables: Iterable[Outcomes]) -> dict[Outcomes, Array | None]:
+    return _in_stacks(tables, _Stack.prompt_means)
+
+
+def _in_stacks(
+    tables: Iterable[Outcomes], find: Callable[[_Stack], Sequence[_Found]]
+) -> dict[Outcomes, _Found]:
+    designs: dict[Hashable, list[Outcomes]] = {}
+    for table in dict.fromkeys(tables):
+        parts = (
+            np.packbits(np.isnan(table.values)),
+            table.clusters,
+            table.classes,
+            table.blocks,
+            table.dyads,
+        )
+        design = (
+            table.scale,
+            table.values.shape,
+            *(None if part is None else part.tobytes() for part in parts),
+        )
+        designs.setdefault(design, []).append(table)
+    found: dict[Outcomes, _Found] = {}
+    for alike in designs.values():
+        size = max(CELLS_IN_A_STACK // alike[0].values.size, 1)
+        for start in range(0, len(alike), size):
+            found |= zip(stack := alike[start : start + size], find(_Stack(stack)), strict=True)
+    return found
 
 
 def _rounded(values: Array) -> list[float]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from grounded_bench.stats.comparison import shared_cells
 from grounded_bench.stats.intervals import Array
-from grounded_bench.stats.outcomes import Outcomes
+from grounded_bench.stats.outcomes import Outcomes, prompt_means_of_all
 
 
 class PromptSensitivity(NamedTuple):
@@ -33,7 +33,7 @@ def prompt_sensitivity(models: Sequence[Outcomes], higher_is_better: bool) -> Pr
     # Only what sets a model apart from the others can change their order. Were each model's own prompt
     # effects estimated, the noise around an effect that all share would pass for reversals.
     deviations = (replace(shared[0], values=table, scale="real") for table in tables - tables.mean(axis=0))
-    by_prompt = [means for table in deviations if (means := table.prompt_means()) is not None]
+    by_prompt = [means for means in prompt_means_of_all(deviations).values() if means is not None]
     if not by_prompt:
         return None
     scores = np.stack(by_prompt) * (1 if higher_is_better else -1)
