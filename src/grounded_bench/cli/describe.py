@@ -42,6 +42,7 @@ def describe(file: TaskFile, data_dir: Path) -> Iterator[str]:
     spec = task.spec
     yield f"{spec.name} (version {spec.version}, {spec.kind})"
     facts = {
+        "Asks": spec.intro and spec.intro.question,
         "About": spec.description,
         "Source": spec.source,
         "Licence": spec.licence,

@@ -148,7 +148,7 @@ class TaskFile:
             if len({file.resolve() for file in chain}) < len(chain):
                 raise BenchError(f"{path} includes itself.")
             included = _read(chain[-1], _compose_quickly)
-            keys = {key: value for key, value in included.items() if key != "title"} | keys
+            keys = {key: value for key, value in included.items() if key not in ("title", "intro")} | keys
         return cls(path, keys, tuple(chain[1:]))
 
     @property

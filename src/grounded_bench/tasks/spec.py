@@ -50,6 +50,14 @@ class ImageDownload(Schema):
     folder: DataPath
 
 
+class Intro(Schema):
+    """How the leaderboard introduces the task. No model sees it."""
+
+    question: str
+    example: str = ""
+    answer: str = ""
+
+
 class Pivot(Schema):
     """How several rows make one item."""
 
@@ -75,6 +83,7 @@ class TaskSpec(Schema):
     kind: Annotated[str, StringConstraints(to_lower=True)]
     version: int = 1
     title: str = ""
+    intro: Intro | None = None
     description: str = ""
     groups: Texts = Field(default_factory=list)
     source: str = ""

@@ -22,7 +22,7 @@ from grounded_bench.tasks.spec import (
 from grounded_bench.utils.hashing import hash_json
 
 _PROSE = {"description", "groups", "source", "licence", "citation", "redistributable", "image_help", "domain"}
-_PROSE |= {"title"}
+_PROSE |= {"title", "intro"}
 _HASHED_APART = {"data", "image_download", "prompts", "parts", "seeds", "metrics", "published_prompts"}
 _HASHED_APART |= {"answer_words", "answer_words_by_prompt"}
 _TEXT_KEYS = {"prompts", "parts", "fields", "conditions", "image", "filter"}

@@ -3,6 +3,10 @@ title: COGS
 kind: generation
 version: 2
 description: Few-shot logical forms for sentences that put known words and structures together anew.
+intro:
+  question: What is a sentence's logical form, given a few examples?
+  example: Odile whistled .
+  answer: whistle . agent ( x _ 1 , Odile )
 groups: [linguistic, all]
 source: https://github.com/najoungkim/COGS
 licence: MIT

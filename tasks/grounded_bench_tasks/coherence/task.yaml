@@ -1,7 +1,15 @@
 name: coherence
+title: Coherence
 kind: coherence
 version: 1
 description: Could a masked model's conditionals for two slots come from one joint distribution? Lower is better.
+intro:
+  question: Do a masked model's guesses for two blanks fit one distribution?
+  example: |-
+    The ___ wound the ___.
+    first blank: watchmaker, weaver
+    second blank: spring, yarn
+  answer: the same odds, whichever blank is filled first
 groups: [linguistic, all]
 source: this project; model-written and model-labelled
 licence: the same as grounded-bench

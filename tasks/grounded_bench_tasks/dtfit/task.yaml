@@ -5,6 +5,12 @@ version: 1
 groups: [core, text, events, all]
 domain: events
 description: Events with a typical against an atypical patient. 395 published pairs.
+intro:
+  question: Which of two possible events is the typical one?
+  example: |-
+    The beekeeper inspected the hive.
+    The beekeeper inspected the runway.
+  answer: the first
 citation: >-
   Kauf et al. (2023). Event Knowledge in Large Language Models: The Gap Between the Impossible and the
   Unlikely. Cognitive Science 47(11), e13386. Sentences and ratings by Vassallo et al. (2018).

@@ -5,6 +5,12 @@ version: 1
 groups: [core, text, events, all]
 domain: events
 description: Plausible events against impossible or unlikely role reversals, in both voices.
+intro:
+  question: Which event is plausible, and which has its roles reversed?
+  example: |-
+    The locksmith oiled the hinge.
+    The hinge oiled the locksmith.
+  answer: the first
 citation: >-
   Kauf et al. (2023). Event Knowledge in Large Language Models: The Gap Between the Impossible and the
   Unlikely. Cognitive Science 47(11), e13386. Sentences by Fedorenko et al. (2020).

@@ -5,6 +5,12 @@ version: 1
 groups: [core, text, events, all]
 domain: events
 description: Plausible events against unlikely role reversals. 38 published pairs.
+intro:
+  question: Who usually does this to whom?
+  example: |-
+    The usher is seating the latecomer.
+    The latecomer is seating the usher.
+  answer: the first
 citation: >-
   Kauf et al. (2023). Event Knowledge in Large Language Models: The Gap Between the Impossible and the
   Unlikely. Cognitive Science 47(11), e13386. Sentences by Ivanova et al. (2021).

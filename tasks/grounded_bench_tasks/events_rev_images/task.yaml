@@ -4,6 +4,13 @@ title: EventsRev images
 version: 1
 groups: [all]
 description: The 38 EventsRev pairs, matched with their drawings.
+intro:
+  question: Which drawing shows which event?
+  example: |-
+    [two drawings]
+    The usher is seating the latecomer.
+    The latecomer is seating the usher.
+  answer: each sentence with its own drawing
 source: https://github.com/carina-kauf/lm-event-knowledge and https://osf.io/gsudr/
 licence: none stated for the sentences; CC BY 4.0 for the drawings
 citation: >-

@@ -3,6 +3,12 @@ title: ExpliCa
 kind: sentence_choice
 version: 2
 description: Which connective joins two events best? The lowest perplexity against people's preference.
+intro:
+  question: Which connective joins two events best?
+  example: |-
+    The lid of the blender came off, ___ soup splashed onto the ceiling.
+    so / because / then / after
+  answer: so
 groups: [linguistic, text, all]
 domain: causes
 source: https://github.com/Unipisa/explica

@@ -1,7 +1,14 @@
 name: french_agreement
+title: French agreement
 kind: cloze
 version: 1
 description: Long-distance number agreement in French, by how many surface cues give the answer away.
+intro:
+  question: Does French number agree across a relative clause?
+  example: |-
+    Les lanternes que le forain allume ___
+    vacille / vacillent
+  answer: vacillent
 groups: [linguistic, all]
 source: https://github.com/bingzhilee/contrastive_analysis
 licence: none stated

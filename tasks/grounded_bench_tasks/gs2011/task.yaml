@@ -3,6 +3,12 @@ name: gs2011
 title: GS2011
 version: 2
 description: Does a verb mean the same as another, given its subject and object?
+intro:
+  question: Which sense of a verb do its subject and object select?
+  example: |-
+    tailor press trousers
+    tailor iron trousers
+  answer: very similar
 source: a third-party copy at https://github.com/aaronlolo326/TCSfromDMRS
 licence: none stated
 citation: "Grefenstette & Sadrzadeh (2011). Experimental Support for a Categorical Compositional Distributional Model of Meaning. EMNLP."

@@ -4,6 +4,13 @@ title: ImpliCA
 version: 2
 groups: [core, all]
 description: Does one event cause another, and does it precede it? 600 published pairs.
+intro:
+  question: Asked outright, does one event cause another, or only come before it?
+  example: |-
+    A: The lid of the blender came off.
+    B: Soup splashed onto the ceiling.
+    Does A cause B? Does A come before B?
+  answer: Yes, and Yes
 source: https://github.com/Unipisa/explica
 licence: CC BY-NC-SA 4.0; the authors forbid training on it
 citation: "Miliani et al. (2025). ExpliCa: Evaluating Explicit Causal Reasoning in Large Language Models. arXiv:2502.15487."

@@ -5,6 +5,12 @@ version: 1
 groups: [text, all]
 domain: causes
 description: The ImpliCA pairs read from sentence probabilities, with connectives in place of questions.
+intro:
+  question: Do a model's probabilities tell a cause from a mere sequence?
+  example: |-
+    The lid of the blender came off. As a result, soup splashed onto the ceiling.
+    The lid of the blender came off. After that, soup splashed onto the ceiling.
+  answer: the first event makes the second likelier, most of all with “As a result”
 source: https://github.com/Unipisa/explica
 licence: CC BY-NC-SA 4.0; the authors forbid training on it
 citation: "Miliani et al. (2025). ExpliCa: Evaluating Explicit Causal Reasoning in Large Language Models. arXiv:2502.15487."

@@ -3,6 +3,13 @@ name: implica_fresh
 title: ImpliCA fresh
 version: 2
 description: ImpliCA's questions on new, model-written pairs.
+intro:
+  question: Does one newly written event cause another, or only come before it?
+  example: |-
+    A: The lid of the blender came off.
+    B: Soup splashed onto the ceiling.
+    Does A cause B? Does A come before B?
+  answer: Yes, and Yes
 groups: [starter, all]
 redistributable: true
 source: this project; model-written and model-labelled

@@ -4,6 +4,13 @@ title: ImpliCA reversed
 version: 2
 groups: [all]
 description: The ImpliCA pairs in both orders, as a control for direction.
+intro:
+  question: Does the answer change when cause and effect swap places?
+  example: |-
+    A: Soup splashed onto the ceiling.
+    B: The lid of the blender came off.
+    Does A cause B? Does A come before B?
+  answer: No, and No
 conditions:
   swapped:
     sentence_a: "{{ sentence_b }}"

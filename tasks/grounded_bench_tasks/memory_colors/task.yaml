@@ -5,6 +5,10 @@ version: 2
 groups: [core, text, all]
 domain: colours
 description: The typical colour of 109 well-known objects.
+intro:
+  question: What colour is a well-known object?
+  example: The colour of a ripe persimmon is ___.
+  answer: orange
 source: https://github.com/lovhag/measure-visual-commonsense-knowledge
 licence: none stated
 citation: >-

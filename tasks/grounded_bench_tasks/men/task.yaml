@@ -3,6 +3,12 @@ name: men
 title: MEN
 version: 2
 description: How related are two words? 3,000 pairs.
+intro:
+  question: How related are two words?
+  example: |-
+    anchor, dinghy
+    anchor, pastry
+  answer: the first pair is closer
 source: a third-party copy at https://github.com/mrmechko/simcross
 licence: CC BY 2.0
 citation: "Bruni, Tran & Baroni (2014). Multimodal Distributional Semantics. JAIR 49."

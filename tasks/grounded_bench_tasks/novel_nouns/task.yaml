@@ -1,8 +1,15 @@
 include: ../_novel_words.yaml
 name: novel_nouns
+title: Novel nouns
 kind: novel_nouns
 version: 1
 description: Two new nouns are taught in one structure. Are they expected in their roles in the others?
+intro:
+  question: Does a newly taught noun keep its role in other structures?
+  example: |-
+    Taught: We sprayed the thax onto the gorx.
+    It was the ___ that the shed was sprayed with.
+  answer: thax
 loader: novel_nouns
 data:
   - path: novel_words/syn_spray_spray_ext.data

@@ -1,8 +1,16 @@
 include: ../_novel_words.yaml
 name: novel_verb
+title: Novel verb
 kind: novel_verb
 version: 1
 description: A new verb is taught with its subjects and objects. Do they keep their roles in other structures?
+intro:
+  question: Do a newly taught verb's nouns keep their roles in other structures?
+  example: |-
+    Taught: The heron blorked the kettle.
+    The ___ was blorked.
+    heron / kettle
+  answer: kettle
 loader: novel_verb
 data:
   - path: novel_words/syn_blorked_ext.data

@@ -3,6 +3,13 @@ name: relpron
 title: RELPRON
 version: 2
 description: Which relative clauses describe a term? 73 terms, each ranking 569 clauses.
+intro:
+  question: Which relative clauses describe a term?
+  example: |-
+    kiln:
+    oven that hardens pottery
+    boat that carries cars
+  answer: the first
 source: a third-party copy at https://github.com/aaronlolo326/TCSfromDMRS
 licence: none stated
 citation: "Rimell, Maillard, Polajnar & Clark (2016). RELPRON: A Relative Clause Evaluation Data Set for Compositional Distributional Semantics. Computational Linguistics 42(4)."

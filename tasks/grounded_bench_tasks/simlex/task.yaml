@@ -3,6 +3,12 @@ name: simlex
 title: SimLex
 version: 2
 description: How similar, and not merely related, are two words? 999 pairs.
+intro:
+  question: How similar, and not merely related, are two words?
+  example: |-
+    ladle, scoop
+    ladle, broth
+  answer: the first pair is closer
 source: a third-party copy at https://github.com/mrmechko/simcross
 licence: none stated
 citation: "Hill, Reichart & Korhonen (2015). SimLex-999: Evaluating Semantic Models With (Genuine) Similarity Estimation. Computational Linguistics 41(4)."

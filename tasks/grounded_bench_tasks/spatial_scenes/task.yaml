@@ -1,7 +1,14 @@
 include: ../_captions.yaml
 name: spatial_scenes
+title: Spatial scenes
 version: 2
 description: Is a spatial caption true of a synthetic drawing?
+intro:
+  question: Is a spatial caption true of a synthetic drawing?
+  example: |-
+    [a drawing of a cat, with a tree on its right]
+    The cat is to the left of the tree.
+  answer: true
 groups: [starter_vision, all]
 redistributable: true
 source: this project; synthetic

@@ -4,6 +4,12 @@ title: VSR
 version: 2
 groups: [core, all]
 description: Is a spatial caption true of a photograph? 2,195 published items.
+intro:
+  question: Is a spatial caption true of a photograph?
+  example: |-
+    [a photograph of a kettle on a stool]
+    The kettle is under the stool.
+  answer: false
 source: https://github.com/cambridgeltl/visual-spatial-reasoning
 licence: Apache-2.0; each picture is COCO's, under its own licence
 citation: Liu, Emerson & Collier (2023). Visual Spatial Reasoning.

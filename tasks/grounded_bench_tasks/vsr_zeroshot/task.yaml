@@ -4,6 +4,12 @@ title: VSR zero-shot
 version: 2
 groups: [all]
 description: VSR's zero-shot test split. 1,222 published items.
+intro:
+  question: Is a spatial caption true of a photograph, on VSR's zero-shot split?
+  example: |-
+    [a photograph of a kettle on a stool]
+    The kettle is under the stool.
+  answer: false
 data:
   - path: vsr/zeroshot/test.jsonl
     url: https://raw.githubusercontent.com/cambridgeltl/visual-spatial-reasoning/b27a0af0ee1462d2b6b92c8c83e869d9254a241a/data/splits/zeroshot/test.jsonl
