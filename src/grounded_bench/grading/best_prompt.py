@@ -12,17 +12,15 @@ from grounded_bench.tasks.spec import MetricSpec
 COLUMN = "best for each item"
 
 
-def as_a_bound(spec: MetricSpec, metric: Metric, is_headline: bool) -> tuple[MetricSpec, Metric]:
-    """It says what it is wherever it is shown, and has no direction by which models could be ranked."""
+def as_a_bound(spec: MetricSpec, metric: Metric, is_headline: bool) -> Metric:
+    """The metric without a direction by which models could be ranked."""
     if is_headline:
         raise BenchError("`best_prompt` chooses prompts by the gold, so it cannot be the headline.")
     if metric.higher_is_better is None:
         raise BenchError(f"{spec.use} has no better or worse, and so no best prompt.")
     if spec.floor is not None:
         raise BenchError("with `best_prompt`, luck grows with the number of prompts, so there is no `floor`.")
-    bound = f"only {'an upper' if metric.higher_is_better else 'a lower'} bound, with each item's best prompt"
-    description = ": ".join(filter(None, [bound, spec.description]))
-    return spec.model_copy(update={"description": description}), replace(metric, higher_is_better=None)
+    return replace(metric, higher_is_better=None)
 
 
 def for_each_item(outcomes: Outcomes, higher_is_better: bool) -> Outcomes:

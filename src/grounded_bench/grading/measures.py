@@ -44,7 +44,7 @@ class Measure:
             self.rule, self.options = _options(self.spec, self.metric.measure)
             self._higher_is_better = self.metric.higher_is_better
             if spec.best_prompt:
-                self.spec, self.metric = best_prompt.as_a_bound(spec, self.metric, name == task.headline)
+                self.metric = best_prompt.as_a_bound(spec, self.metric, name == task.headline)
             known = _selectable(task, items)
             self._check_tags(known)
             if self.rule == PMI and type(task.kind).baseline is Kind.baseline:

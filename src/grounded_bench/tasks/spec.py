@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, StringConstraints, field_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+)
 
 from grounded_bench.data.downloads import DataPath
 from grounded_bench.data.sources import Source
@@ -31,18 +38,24 @@ Fault = tuple[Keys, str]
 
 class MetricSpec(Schema):
     use: str = "accuracy"
-    description: str = ""
+    best_prompt: bool = False
+    """Whether each item counts with its best prompt alone, which makes the figure an upper bound."""
+    description: str = Field(default="", validate_default=True)
     where: dict[str, Texts] = Field(default_factory=dict)
     options: dict[str, Any] = Field(default_factory=dict)
     floor: float | None = None
     """Replaces the metric's own floor."""
-    best_prompt: bool = False
-    """Whether each item counts with its best prompt alone, which makes the figure an upper bound."""
     gain: str | None = None
     """What to call its paired difference from each other condition."""
     human: float | None = None
     published: dict[str, dict[str, float]] = Field(default_factory=dict)
     """Source, then model, then figure."""
+
+    @field_validator("description")
+    @classmethod
+    def _names_a_bound(cls, text: str, info: ValidationInfo) -> str:
+        bound = "only an upper bound on performance, with each item's best prompt"
+        return ": ".join(filter(None, [bound, text])) if info.data.get("best_prompt") else text
 
 
 class ImageDownload(Schema):
