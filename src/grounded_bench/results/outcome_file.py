@@ -1,7 +1,7 @@
 """outcomes.json: the table behind each figure of a result, by item id and with no dataset text."""
 
 from collections.abc import Mapping
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 from pydantic import BaseModel, Field, FiniteFloat, NonNegativeInt
@@ -29,6 +29,7 @@ class _Table(BaseModel):
     blocks: list[int] | None = None
     dyads: list[int] | None = None
     """The two objects of the first row, then those of the second, and so on."""
+    design_effect: Annotated[FiniteFloat, Field(ge=1)] | None = None
     values: dict[str, _Column] = Field(min_length=1)
     """By prompt. A column of noughts and ones is a string of those digits, with a dot for an empty cell.
     Any other is a list, or with empty cells a mapping from each filled row to its value."""
@@ -54,6 +55,7 @@ class OutcomeFile(BaseModel):
                 classes=outcomes.classes.tolist() if outcomes.classes.any() else None,
                 blocks=None if outcomes.blocks is None else outcomes.blocks.tolist(),
                 dyads=None if outcomes.dyads is None else outcomes.dyads.ravel().tolist(),
+                design_effect=None if outcomes.design_effect == 1 else outcomes.design_effect,
                 values=dict(zip(outcomes.prompts, map(_written, outcomes.values.T), strict=True)),
             )
             tables.setdefault(table.model_dump_json(), table).figures.append(key)
@@ -99,6 +101,7 @@ class OutcomeFile(BaseModel):
                 table.floor,
                 blocks,
                 dyads=dyads,
+                design_effect=table.design_effect or 1,
             )
             figures |= dict.fromkeys(table.figures, found)
         return figures

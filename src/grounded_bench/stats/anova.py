@@ -40,11 +40,14 @@ class TwoWayAnova:
         classes: Codes,
         blocks: Codes | None = None,
         dyads: Codes | None = None,
+        design_effect: float = 1,
     ) -> None:
         """Prompt effects are fitted within each class, and within each of the `blocks` if they are given.
 
-        With `dyads`, it is the objects that were drawn, and the items are pairs of them.
+        With `dyads`, it is the objects that were drawn, and the items are pairs of them. The variance that
+        is owed to items is multiplied by the `design_effect`.
         """
+        self._design_effect = design_effect
         self._filled = filled = ~np.isnan(tables[0])
         self._weights = weights = class_weights(classes)
         # A figure that lies within one cluster is a figure for that cluster, and its items are the draws.
@@ -159,6 +162,5 @@ class TwoWayAnova:
         by_clusters, by_objects = np.array(items[:2]), np.array(items[2:])
         raw, adjusted = np.maximum(by_objects - by_clusters, by_clusters) if len(by_objects) else by_clusters
         from_prompts = np.maximum(prompts - residual * self._residual_in_prompts, 0)
-        return Means(
-            means, np.maximum(np.minimum(raw, adjusted), residual), from_prompts, residual, self._sizes
-        )
+        from_items = self._design_effect * np.maximum(np.minimum(raw, adjusted), residual)
+        return Means(means, from_items, from_prompts, residual, self._sizes)

@@ -124,7 +124,13 @@ class PairedDifferences:
 
     def _analysed(self, models: Sequence[Outcomes], first: Codes, second: Codes) -> tuple[Means, Array]:
         tables = np.stack([model.values for model in models])
-        analysis = TwoWayAnova(tables, models[0].clusters, models[0].classes, dyads=models[0].dyads)
+        analysis = TwoWayAnova(
+            tables,
+            models[0].clusters,
+            models[0].classes,
+            dyads=models[0].dyads,
+            design_effect=max(model.design_effect for model in models),
+        )
         means = analysis.differences(first, second)
         if self._is_bounded:
             return means, np.ones(len(first))

@@ -70,6 +70,8 @@ class Outcomes:
     """Whether the cells are differences between pseudo-values, which their scale no longer shows."""
     dyads: Codes | None = None
     """Where items are pairs of objects, a row for each with the codes of its two."""
+    design_effect: float = 1
+    """By how much the variance that is owed to items exceeds what the table shows, as in cross-validation."""
 
     @property
     def span(self) -> float:
@@ -166,7 +168,9 @@ class _Stack:
         self._tables, self._values = tables, np.stack([table.values for table in tables])
         self._first = first = tables[0]
         self._limits = BOUNDS.get(first.scale, (-1, 1) if first.scale == "difference" else (-np.inf, np.inf))
-        self.analysis = TwoWayAnova(self._values, first.clusters, first.classes, dyads=first.dyads)
+        self.analysis = TwoWayAnova(
+            self._values, first.clusters, first.classes, dyads=first.dyads, design_effect=first.design_effect
+        )
 
     def estimates(self) -> list[Estimate]:
         means, by_prompt = self.analysis.each(), self.prompt_means()
@@ -252,6 +256,7 @@ def _in_stacks(
         design = (
             table.scale,
             table.values.shape,
+            table.design_effect,
             *(None if part is None else part.tobytes() for part in parts),
         )
         designs.setdefault(design, []).append(table)
