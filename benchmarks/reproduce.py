@@ -11,10 +11,12 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import goldberg
 from grounded_bench import evaluate
 from grounded_bench.grading.samples import Sample
 from grounded_bench.results.reading import read_run, read_samples_of
 from grounded_bench.results.schema import Result
+from grounded_bench.utils import data_folder
 
 BERT, BERT_LARGE, GPT2 = (
     "google-bert/bert-base-uncased",
@@ -59,6 +61,14 @@ def checks(kauf_scores: Path | None, data_dir: str | None) -> Iterator[tuple[str
         ]
         counts = [round(figure.mean * figure.n_items) for figure in figures]
         yield f"AI, AAN, DTFit, EventsRev, {model}: {counts}, expected {expected}", counts == expected
+
+    [(_, samples)] = run("english_agreement", BERT, "goldberg", data_dir)
+    count, gaps = goldberg.compared(samples, data_folder(data_dir))
+    yield (
+        f"Goldberg's pairs, {BERT}: {count} of {len(gaps)}, expected 319 of 383",
+        (count, len(gaps)) == (319, 383),
+    )
+    yield f"Goldberg's pairs, {BERT}: largest difference {max(gaps):.1e}", max(gaps) < 1e-3
 
     [(large, samples)] = run("events_rev", BERT_LARGE, "bare", data_dir)
     count = round(large.mean * large.n_items)

@@ -76,7 +76,9 @@ class KnockoutForward(Forward):
             self._numbers[hidden] = len(self._hidden)
             self._hidden.append(hidden)
         marked = tuple((_marked(probe, self._numbers[hidden]),) for probe in probes)
-        return _EncodedKnockout(**vars(plain) | {"probes": marked}, warnings=(FIRST_TOKEN,) * (0 in hidden))
+        return _EncodedKnockout(
+            **vars(replace(plain, probes=marked)), warnings=(FIRST_TOKEN,) * (0 in hidden)
+        )
 
     def _require_one_mask(self, length: int) -> None:
         if self._limits is None:
