@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grounded_bench import BenchError, Row, unknown
 from grounded_bench.utils import hash_json
-from grounded_bench_tasks.english_agreement.templated import object_relatives, prepositional_phrases
+from grounded_bench_tasks.agreement_templates import object_relatives, prepositional_phrases
 
 PARTS = (
     *("opening", "determiner", "noun", "preposition", "second_noun"),

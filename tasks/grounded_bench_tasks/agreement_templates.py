@@ -1,4 +1,4 @@
-"""The two sets of sentences from templates, in the parts that `agreement.py` describes."""
+"""The two sets of English sentences from templates, in the parts that `agreement.py` describes."""
 
 import json
 import re
