@@ -4,9 +4,10 @@ Each keeps its published pattern of layers, and roughly its proportions.
 """
 
 import tempfile
+from collections.abc import Sequence
 from typing import Any
 
-from contenders import Work, lm_eval
+from contenders import Cases, Work, lm_eval, scores_of
 from measuring import apart
 from races import Race, Rows
 from rows_scoring import SMOL
@@ -75,10 +76,16 @@ def build(folder: str, name: str) -> int:
     return int(model.num_parameters())
 
 
+def largest_gap_between_answers(cases: Cases, theirs: Sequence[float]) -> str:
+    """lm-eval also scores the line break that ends a chat prompt, of which only a trained model is sure."""
+    surplus = [a - b for a, b in zip(scores_of(cases), theirs, strict=True)]
+    return f"{max(abs(a - b) for a, b in zip(surplus[::2], surplus[1::2], strict=True)):.0e}"
+
+
 def row(title: str, scale: float) -> str:
     with tempfile.TemporaryDirectory() as folder:
         parameters = apart(build, folder, title.removeprefix("ImpliCA, random "))
-        race = Race(Work("implica", folder, 8, prompts=8), {lm_eval: (4, 16, 64)})
+        race = Race(Work("implica", folder, 8, prompts=8), {lm_eval: (4, 16, 64)}, largest_gap_between_answers)
         return race(f"{title}, {parameters / 1e6:.0f}M", scale)
 
 

@@ -91,6 +91,11 @@ def test_a_recurrent_layer_has_its_projections_and_takes_a_cache(model_type, nam
     require("cache" in takes and hasattr(layer, "layer_idx"), f"{model_type}'s layer cache", "forking.py")
 
 
+def test_the_delta_rule_takes_a_chunk_size():
+    rule = import_module("transformers.models.qwen3_5.modeling_qwen3_5").torch_chunk_gated_delta_rule
+    require("chunk_size" in inspect.signature(rule).parameters, "the delta rule's chunk_size", "forking.py")
+
+
 def test_layers_say_their_type_and_llama_4_its_temperature():
     for model_type in MIXED_WINDOW_TYPES:
         config = transformers.AutoConfig.for_model(model_type)

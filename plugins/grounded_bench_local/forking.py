@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
 from itertools import groupby, pairwise
+from math import ceil
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,6 +19,7 @@ from transformers.cache_utils import Cache, LinearAttentionLayer
 from grounded_bench_local.architectures import RECURRENT_LAYERS
 from grounded_bench_local.probes import Tokens, shared_length
 
+LONGEST_CHUNK = 64
 _Cache = TypeVar("_Cache")
 
 
@@ -143,6 +145,13 @@ class _Forking(nn.Module):
             cells, sources, targets = (numbers.to(read.device) for numbers in step[:3])
             state = forked(before, [0] * len(cells)) if before else LinearAttentionLayer()
             cache = Cache(layers=[state] * (self.recurrent.layer_idx + 1))
-            outputs = self.recurrent(cells[..., None], cache=cache)
+            outputs = self.recurrent(cells[..., None], cache=cache, **self._chunking(cells))
             read[targets] = outputs.flatten(0, 1)[sources].to(read)
             self._read(step.forks, state, read)
+
+    def _chunking(self, cells: Tensor) -> dict[str, int]:
+        """The delta rule's CPU code pads each text to whole chunks, so these are made to fit."""
+        if not (cells.is_cpu and hasattr(self.recurrent, "A_log")):
+            return {}
+        length = cells.shape[1]
+        return {"chunk_size": ceil(length / ceil(length / LONGEST_CHUNK))}
