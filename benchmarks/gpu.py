@@ -2,6 +2,7 @@
 
 python benchmarks/gpu.py [--rehearse]
 
+Each side of a race runs with its own defaults, so both load the weights in bfloat16.
 It needs a GPU with 40 GB, 30 GB of temporary disk, and ImpliCA and some VSR pictures in GROUNDED_BENCH_DATA.
 --rehearse runs the same steps on small models, on the CPU, less the one that needs a GPU's memory limit.
 """
@@ -20,7 +21,7 @@ from measuring import apart
 from races import HEADER, Race
 
 ROOT = Path(__file__).parent.parent
-OFFLINE_TESTS = ("architectures", "batching", "generation", "tuning", "vision_models")
+OFFLINE_TESTS = ("architectures", "batching", "generation", "precision", "tuning", "vision_models")
 SMALL = {"hidden_size": 128, "intermediate_size": 256, "num_hidden_layers": 2}
 CHAT = (
     "{% for m in messages %}{{ m.role | upper }}: {% for part in m.content %}"
@@ -93,7 +94,7 @@ def main() -> None:
     device = "cpu" if small else "cuda"
     with tempfile.TemporaryDirectory() as folder:
         text = Work(
-            "implica", f"{folder}/mistral", 2 if small else 100, prompts=8, device=device, dtype="bfloat16"
+            "implica", f"{folder}/mistral", 2 if small else 100, prompts=8, device=device, dtype="auto"
         )
         pictures = replace(text, task="vsr", pretrained=f"{folder}/llava", backend="llava")
         for work in (text, pictures):
@@ -104,7 +105,7 @@ def main() -> None:
         for work in (text, pictures):
             print(
                 f"bfloat16 error on {work.task}:",
-                rounding(replace(work, limit=2 if small else 12)),
+                rounding(replace(work, dtype="bfloat16", limit=2 if small else 12)),
                 flush=True,
             )
         if not small:

@@ -46,6 +46,15 @@ def _own_folders(tmp_path, monkeypatch):
     for name in ("GROUNDED_BENCH_DATA", "OPENAI_API_KEY", "OPENAI_BASE_URL"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("grounded_bench_local.dtypes.GPU_DRIVERS", ())  # Scores are compared in float32.
+
+
+@pytest.fixture
+def on_cpu(monkeypatch):
+    """Local backends find no GPU, even where there is one."""
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    monkeypatch.setattr("torch.cuda.device_count", lambda: 0)
+    monkeypatch.setattr("torch.mps.is_available", lambda: False)
 
 
 @pytest.fixture(scope="session")

@@ -23,6 +23,7 @@ OF_WORDS = [
     HiddenStates("The cat", ((0, 3), (4, 7))),
 ]
 REPLIES = [Generate(text, max_characters=3) for text in ("The cat chased", "The cat chased the green")]
+pytestmark = pytest.mark.usefixtures("on_cpu")
 
 
 def agrees_with_the_cpu(folder, requests, **options):

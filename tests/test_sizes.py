@@ -15,6 +15,7 @@ from support import answer, load, scores
 from test_architectures import GQA
 
 SENTENCES = [Sentence("The cat chased the mouse.")]
+pytestmark = pytest.mark.usefixtures("on_cpu")
 
 
 def without_weights(folder, config):

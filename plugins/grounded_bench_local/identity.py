@@ -38,7 +38,7 @@ def _installed(libraries: Iterable[str]) -> dict[str, str]:
 def _deciding_settings(settings: BackendSettings, dtype: str) -> dict[str, Any]:
     """The part of an identity that the device and the batch size make.
 
-    They move a float32 score by less than 1e-3, but a batch size of 1 asks for scores off every fast path.
+    They move a float32 score by less than 1e-3, but a batch size of 1 asks for each text to be scored alone.
     """
     given = {"device": settings.device, "batch_size": settings.batch_size}
     if dtype == "float32":
