@@ -16,13 +16,14 @@ from torch import nn
 
 import tiny
 from grounded_bench_local.architectures import MIXED_WINDOW_TYPES, RECURRENT_LAYERS, TREE_TYPES
-from grounded_bench_local.selective_outputs import last_feed_forward
+from grounded_bench_local.selective_outputs import last_cellwise
 from test_architectures import CASES
 
 IMPORTED = {
     "torch._dynamo.eval_frame:OptimizedModule": "wrappers.py",
     "torch.nn.modules.module:_global_forward_hooks": "fingerprint.py",
     "torch.nn.modules.module:_global_forward_pre_hooks": "fingerprint.py",
+    "torch.utils.weak:WeakTensorKeyDictionary": "cpu.py",
     "transformers:AutoModelForCausalLM._model_mapping": "objects.py",
     "transformers:PreTrainedModel._supports_attention_backend": "attention.py",
     "transformers:PreTrainedModel._supports_sdpa": "objects.py",
@@ -64,7 +65,8 @@ def test_a_name_is_where_it_was(part, user):
 
 def test_onednn_takes_a_linear_layer():
     if torch.backends.mkl.is_available():
-        require(hasattr(torch.ops.mkldnn, "_linear_pointwise"), "mkldnn._linear_pointwise", "cpu.py")
+        for name in ("_linear_pointwise", "_reorder_linear_weight"):
+            require(hasattr(torch.ops.mkldnn, name), f"mkldnn.{name}", "cpu.py")
 
 
 def test_modules_keep_their_state_and_their_wrappers_where_they_did():
@@ -109,4 +111,5 @@ def test_the_last_feed_forward_block_is_found():
     for model_type in TREE_TYPES - {"opt"}:  # OPT has no module for it.
         model = skeleton(model_type)
         if not any(hasattr(module, "experts") for module in model.modules()):
-            require(last_feed_forward(model), f"{model_type}'s feed-forward block", "selective_outputs.py")
+            blocks = [module for module in last_cellwise(model) if not isinstance(module, nn.Linear)]
+            require(blocks, f"{model_type}'s feed-forward block", "selective_outputs.py")

@@ -4,7 +4,7 @@ Such a layer reads a shared prefix once, and each branch goes on from a fork of 
 and the rest of the model treat every cell alike, so they still run once over the packed tree.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import deepcopy
 from itertools import groupby, pairwise
@@ -53,8 +53,14 @@ class Step(NamedTuple):
     """For a shared prefix, the steps that go on from it."""
 
 
+def leaves(paths: Iterable[Sequence[int]]) -> list[Tokens]:
+    """Those that begin no other, sorted."""
+    ordered = sorted(map(tuple, paths))
+    return [path for path, after in pairwise([*ordered, ()]) if after[: len(path)] != path]
+
+
 def plan(paths: Sequence[Tokens], start: int, sizes: Sizes, device: torch.device) -> list[Step]:
-    """The steps that read sorted `paths` of cells from `start` on. No path begins another."""
+    """The steps that read `paths` of cells, as `leaves` gives them, from `start` on."""
     steps: list[Step] = []
     unshared: list[Tokens] = []
     waiting = [list(paths)]
@@ -91,9 +97,8 @@ def forking(model: Any, paths: Sequence[Sequence[int]]) -> Iterator[None]:
     """Meanwhile, the model's recurrent layers read a packed tree along `paths`, the cells of each text."""
     with ExitStack() as stack:
         if name := RECURRENT_LAYERS.get(model.config.get_text_config().model_type):
-            ordered = sorted(map(tuple, paths))
-            leaves = [path for path, after in pairwise([*ordered, ()]) if after[: len(path)] != path]
-            steps = plan(leaves, 0, CPU_SIZES if model.device.type == "cpu" else GPU_SIZES, model.device)
+            sizes = CPU_SIZES if model.device.type == "cpu" else GPU_SIZES
+            steps = plan(leaves(paths), 0, sizes, model.device)
             for layer in model.get_decoder().layers:
                 if hasattr(layer, name):
                     stack.enter_context(_replaced(layer, name, _Forking(getattr(layer, name), steps)))
