@@ -94,8 +94,13 @@ def test_a_recurrent_layer_has_its_projections_and_takes_a_cache(model_type, nam
 
 
 def test_the_delta_rule_takes_a_chunk_size():
-    rule = import_module("transformers.models.qwen3_5.modeling_qwen3_5").torch_chunk_gated_delta_rule
-    require("chunk_size" in inspect.signature(rule).parameters, "the delta rule's chunk_size", "forking.py")
+    """One that is ignored would do no harm but to the speed, so an impossible one is given."""
+    layer, reached = skeleton("qwen3_5_text").model.layers[0].linear_attn.to_empty(device="cpu"), False
+    try:
+        layer(torch.zeros(1, 3, 32), chunk_size=0)
+    except ZeroDivisionError:
+        reached = True
+    require(reached, "the delta rule's chunk_size", "forking.py")
 
 
 def test_layers_say_their_type_and_llama_4_its_temperature():
