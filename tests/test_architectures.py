@@ -126,7 +126,7 @@ def plain_scores(folder, **options):
 @pytest.mark.parametrize("attention", [None, "eager"])
 @pytest.mark.parametrize("case", CASES)
 def test_causal_architecture_is_exact_on_its_expected_path(tmp_path, monkeypatch, case, attention):
-    monkeypatch.setattr("grounded_bench_local.attention.SMALLEST_BLOCK", 5)
+    monkeypatch.setattr("grounded_bench_local.attention.QUERY_TILE", 5)
     monkeypatch.setattr(forking, "CPU_SIZES", forking.Sizes(worth_a_fork=6, per_call=40))
     model_type, changes, paths = CASES[case]
     folder = tiny.save(tmp_path / "model", model_type, **changes)

@@ -51,7 +51,7 @@ def plainly(plain, request):
 @pytest.mark.parametrize("attention", [None, "eager"])
 @pytest.mark.parametrize("name", [name for name in tiny_vision.MODELS if name != "paligemma"])
 def test_architecture_is_exact_on_its_expected_path(tmp_path, monkeypatch, pictures, name, attention):
-    monkeypatch.setattr("grounded_bench_local.attention.SMALLEST_BLOCK", 5)
+    monkeypatch.setattr("grounded_bench_local.attention.QUERY_TILE", 5)
     plain, requests = (
         PlainVision(*tiny_vision.save(tmp_path / "model", name)),
         requests_about([*pictures, None]),

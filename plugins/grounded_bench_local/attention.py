@@ -16,11 +16,12 @@ from torch.nn.functional import pad, scaled_dot_product_attention
 from transformers import AttentionInterface
 
 NAME = "grounded_bench_tree"
-SMALLEST_BLOCK = 64
+QUERY_TILE, KEY_TILE = 32, 16
+"""torch's kernels work in tiles, and take nearly as long over part of one as over the whole."""
 Visibility = Tensor | dict[str, Tensor]
 """Rows x queries x keys, for all attention layers or for each of the config's `layer_types`."""
 _KEYS: ContextVar[Tensor] = ContextVar("keys")
-"""For the pass under way: rows x blocks x the columns that each block may see."""
+"""For the pass under way: the cells that each block may see, counted along the rows."""
 
 
 def can_attend_in_blocks(model: Any) -> bool:
@@ -49,15 +50,17 @@ def tree_mask(model: Any, visible: Visibility, depth: int) -> Iterator[Visibilit
         yield masks(lambda one: one)
         return
     anywhere = reduce(torch.logical_or, distinct.values())
-    width = anywhere.shape[1]
-    count = max(width // max(SMALLEST_BLOCK, depth // 2), 1)  # Larger blocks copy a deep trunk less often.
+    rows, width = anywhere.shape[:2]
+    size = QUERY_TILE * max(depth // (4 * QUERY_TILE), 1)  # Larger blocks copy a deep trunk less often.
 
     def in_blocks(one: Tensor) -> Tensor:
-        return torch.unflatten(pad(one, (0, 0, 0, -width % count)), 1, (count, -1))
+        return torch.unflatten(pad(one, (0, 0, 0, -width % size)), 1, (-1, size))
 
     needed = in_blocks(anywhere).any(dim=2)
-    keys = needed.byte().argsort(dim=-1, descending=True, stable=True)[..., : int(needed.sum(-1).max())]
-    config, token = model.config.get_text_config(), _KEYS.set(keys)
+    most = int(needed.sum(-1).max())
+    keys = needed.byte().argsort(dim=-1, descending=True, stable=True)[..., : most + -most % KEY_TILE]
+    cells = keys + width * torch.arange(rows, device=keys.device)[:, None, None]
+    config, token = model.config.get_text_config(), _KEYS.set(cells.flatten(0, 1))
     config._attn_implementation = NAME
     try:
         yield masks(lambda one: in_blocks(one).take_along_dim(keys[:, :, None, :], dim=-1).flatten(0, 1))
@@ -86,16 +89,23 @@ def _attend(
     Query heads that share their keys go in as one longer head, which saves copying those keys.
     """
     keys = _KEYS.get().to(query.device)
-    (rows, count, _size), (heads, width), shared = keys.shape, query.shape[1:3], key.shape[1]
-    row = torch.arange(rows, device=keys.device)[:, None, None]
-    key, value = (states.transpose(1, 2)[row, keys].flatten(0, 1).transpose(1, 2) for states in (key, value))
-    query = pad(query, (0, 0, 0, -width % count)).unflatten(2, (count, -1)).transpose(1, 2)
-    query = query.reshape(rows * count, shared, -1, query.shape[-1])
-    output = scaled_dot_product_attention(
-        query, key, value, mask.repeat(1, 1, heads // shared, 1), scale=scaling
+    (rows, heads, width, _size), shared, size = query.shape, key.shape[1], mask.shape[2]
+    # In memory the cells come before the heads, both in the projections and in the kernel's output.
+    key, value = (
+        states.transpose(1, 2).flatten(0, 1).index_select(0, keys.flatten()).unflatten(0, keys.shape)
+        for states in (key, value)
     )
-    output = output.reshape(rows, count, heads, -1, output.shape[-1]).transpose(2, 3)
-    return output.flatten(1, 2)[:, :width].contiguous(), None
+    query = pad(query.transpose(1, 2), (0, 0, 0, 0, 0, -width % size))
+    query = query.reshape(len(keys), size, shared, heads // shared, -1).transpose(2, 3).flatten(1, 2)
+    output = scaled_dot_product_attention(
+        query.transpose(1, 2),
+        key.transpose(1, 2),
+        value.transpose(1, 2),
+        mask if heads == shared else mask.repeat_interleave(heads // shared, 2),
+        scale=scaling,
+    )
+    output = output.transpose(1, 2).unflatten(1, (size, -1)).transpose(2, 3)
+    return output.reshape(rows, -1, heads, output.shape[-1])[:, :width].contiguous(), None
 
 
 AttentionInterface.register(NAME, _attend)
