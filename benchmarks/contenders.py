@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from random import Random
 from typing import Any
 
 from grounded_bench import Plan, RunConfig, Sampling, registry
@@ -30,6 +31,10 @@ class Work:
     device: str = "cpu"
     dtype: str = "float32"
     options: Mapping[str, Any] = field(default_factory=dict)
+    whole_table: bool = False
+    """Whether every item meets every prompt of the bank."""
+    sample: int | None = None
+    """So many of the requests, drawn at random."""
     same_kernels: bool = False
     """Whether a peer's linear layers run on our matrix kernels."""
 
@@ -49,10 +54,11 @@ class Work:
             data_folder(None),
             prompts=list(Task(Catalog().tasks[self.task]).variants)[: self.prompts] if self.prompts else None,
             sampling=Sampling(self.limit, controls=(), allow_missing_images=True),
-            overrides=Overrides(num_fewshot=self.shots),
+            overrides=Overrides(num_fewshot=self.shots, prompts_per_item="all" if self.whole_table else None),
         )
         plan = Plan(config)
-        return plan.task_run(plan.tasks[0], sees=True).requests
+        requests = plan.task_run(plan.tasks[0], sees=True).requests
+        return Random(0).sample(requests, min(self.sample, len(requests))) if self.sample else requests
 
     def loaded(self, batch_size: int | None = None) -> Any:
         arguments = {"pretrained": self.pretrained, "dtype": self.dtype, **self.options}
