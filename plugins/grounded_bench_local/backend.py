@@ -26,6 +26,7 @@ from grounded_bench.utils import remembered
 from grounded_bench_local.adapters import find_with_adapter, is_adapter_folder, uses_adapter
 from grounded_bench_local.checkpoint import Checkpoint, find_checkpoint, labelled
 from grounded_bench_local.dtypes import SIXTEEN_BITS, default_dtype
+from grounded_bench_local.heads import LabelWords
 from grounded_bench_local.identity import scoring_identity
 from grounded_bench_local.options import Options
 from grounded_bench_local.requests import AttentionKnockout, TunedInfill
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from grounded_bench_local.loading import ModelLoader
     from grounded_bench_local.objects import ModelObject
 
+UNTRAINED = " (random weights)"
 SOURCE_KEYS = ("pretrained", "revision", "peft", "peft_revision")
 """The options that say where the weights are. What they turn out to name is recorded in their place."""
 
@@ -111,6 +113,7 @@ class LocalBackend(EngineBackend):
         Generate,
         HiddenStates,
         Infill,
+        LabelWords,
         OpenCloze,
         Passage,
         Sentence,
@@ -133,7 +136,11 @@ class LocalBackend(EngineBackend):
         self.options = self.parse_options({"pretrained": self.default_model, **settings.args})
         self.name = self.options.pretrained
         self._object: ModelObject | None = None
-        if settings.model is not None:
+        if self.options.random_weights:
+            if settings.model is not None or self.options.device_map or self.checkpoint.adapter:
+                raise BenchError("random_weights goes with no adapter, device_map or model in memory.")
+            self.name += UNTRAINED
+        elif settings.model is not None:
             from grounded_bench_local import objects
 
             self._object = objects.ModelObject(settings, self.sees)
@@ -170,19 +177,22 @@ class LocalBackend(EngineBackend):
         from grounded_bench_local.adapter_loading import AdapterLoader
         from grounded_bench_local.loading import ModelLoader
         from grounded_bench_local.objects import ObjectLoader
+        from grounded_bench_local.random_weights import RandomLoader
 
         options = self.options.model_copy(update={"dtype": self._dtype})
         if self._object:
             return ObjectLoader(self._object, options, self.settings)
         if adapter := self.checkpoint.adapter:
             return AdapterLoader(self.checkpoint, adapter, options, self.settings)
-        return ModelLoader(self.checkpoint, options, self.settings)
+        return (RandomLoader if options.random_weights else ModelLoader)(
+            self.checkpoint, options, self.settings
+        )
 
     def identity(self) -> dict[str, Any]:
         adapter = self.checkpoint.adapter
         adapted = self._object.has_adapter if self._object else uses_adapter(self.checkpoint)
         return {
-            "pretrained": adapter.base if adapter else self.name,
+            "pretrained": adapter.base if adapter else self.name.removesuffix(UNTRAINED),
             "revision": self.checkpoint.fingerprint,
             **({"adapter": adapter.fingerprint} if adapter else {}),
             "dtype": self._dtype,
@@ -203,7 +213,7 @@ class LocalBackend(EngineBackend):
             "peft_revision": adapter and adapter.commit,
         }
         return {
-            "pretrained": adapter.base if adapter else self.name,
+            "pretrained": adapter.base if adapter else self.name.removesuffix(UNTRAINED),
             **options,
             **{key: value for key, value in pinned.items() if value},
         }

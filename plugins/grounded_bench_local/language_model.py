@@ -13,6 +13,7 @@ from grounded_bench_local.families.base import Family
 from grounded_bench_local.families.masked import NO_TEXT
 from grounded_bench_local.forward import Forward
 from grounded_bench_local.generation import ReplyRequest, generate
+from grounded_bench_local.heads import LabelWords
 from grounded_bench_local.knockout import KnockoutForward, knockout_refusal
 from grounded_bench_local.loading import ModelLoader, require_left_to_right
 from grounded_bench_local.memory import retry_on_oom
@@ -24,6 +25,7 @@ from grounded_bench_local.scorer import Scorer
 from grounded_bench_local.token_scores import PassageEncoder
 from grounded_bench_local.tuning import fine_tuned
 from grounded_bench_local.vocabulary import mark_unknown_tokens, unwritable
+from grounded_bench_local.word_encoder import label_words
 from grounded_bench_local.word_states import states_refusal, word_states
 
 WINDOW = 4096
@@ -72,6 +74,8 @@ class LanguageModelEngine(Engine):
                 return NO_TEXT
             if not isinstance(request, Choice | Generate):
                 return "with method=generate, a model only answers questions."
+        if isinstance(request, LabelWords):
+            request = HiddenStates.of_words(request.words)
         if isinstance(request, HiddenStates):
             return states_refusal(request, self.family)
         if isinstance(request, AttentionKnockout):
@@ -87,6 +91,7 @@ class LanguageModelEngine(Engine):
         ranked: list[OpenCloze] = []
         read: list[HiddenStates] = []
         masked: list[AttentionKnockout] = []
+        labelled: list[LabelWords] = []
         by_tuning: dict[FineTuning | None, list[Request]] = {}
         for request in sorted(
             requests, key=lambda request: request.text.casefold()
@@ -97,6 +102,8 @@ class LanguageModelEngine(Engine):
                 replied.append(request)
             elif isinstance(request, OpenCloze):
                 ranked.append(request)
+            elif isinstance(request, LabelWords):
+                labelled.append(request)
             elif isinstance(request, HiddenStates):
                 read.append(request)
             elif isinstance(request, AttentionKnockout):
@@ -112,6 +119,8 @@ class LanguageModelEngine(Engine):
             yield from word_states(read[start : start + WINDOW], self.family, self.scorer, self.details)
         for start in range(0, len(masked), WINDOW):
             yield from self._knock_out(masked[start : start + WINDOW])
+        if labelled:
+            yield from label_words(labelled, self.family, self.scorer, self.details)
         for tuning, group in by_tuning.items():
             family, scorer = self._after(tuning) if tuning else (self.family, self.scorer)
             for start in range(0, len(group), WINDOW):

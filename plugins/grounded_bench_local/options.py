@@ -19,6 +19,7 @@ class Options(Schema):
     start_token: str | None = None
     pll: Literal["word_l2r", "original"] = "word_l2r"
     layer: int | None = None
+    random_weights: bool = False
     trust_remote_code: bool = False
     device_map: Literal["auto", "balanced", "balanced_low_0", "sequential"] | None = None
     attn_implementation: str | None = None
