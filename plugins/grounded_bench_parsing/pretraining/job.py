@@ -46,7 +46,7 @@ def run(
     require_writable(folder.parent, "folder")
     text = _read(corpus, exclude, settings.seed)
     checkpoint = find_checkpoint(pretrained, revision, None)
-    options = Options(pretrained=pretrained, trust_remote_code=trust_remote_code)
+    options = Options(pretrained=pretrained, dtype="float32", trust_remote_code=trust_remote_code)
     loader = ModelLoader(checkpoint, options, BackendSettings(device=device))
     family = _masked_family(loader)
     settings = replace(settings, max_length=min(settings.max_length, family.max_length))
