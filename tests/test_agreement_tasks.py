@@ -62,6 +62,16 @@ def test_the_probed_sentences_are_balanced_and_their_positions_are_the_sources_w
     cells = Counter((item.tags["group"], item.tags["attractor"]) for item in items.values())
     assert len(cells) == 16
     assert all(count == (39 if "french_subject" in group else 60) for (group, _), count in cells.items())
+    english = [item.values for item in items.values() if item.values["language"] == "English"]
+    singular, plural = (
+        Counter(
+            (each["construction"], each["lemma"], each["opening"])
+            for each in english
+            if each["number"] == number
+        )
+        for number in ("singular", "plural")
+    )
+    assert singular == plural
     checked = 0
     for name, source in zip(("subject", "participle"), task.spec.data[2:], strict=True):
         for row in csv.DictReader(

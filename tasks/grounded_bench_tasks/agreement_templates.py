@@ -2,7 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from pathlib import Path
 from typing import TypeVar
@@ -52,11 +53,24 @@ def object_relatives(path: Path) -> Iterator[Row]:
         yield Row(_subject(name, noun, number, other, other_number) | parts, f"{path}, sentence {count}")
 
 
+def matched(rows: Iterable[Row]) -> list[Row]:
+    """In sets of four, with one noun and one opening in each number, with and without an attractor.
+
+    Neither the opening nor the choice of noun then says anything of the number. The nouns take turns.
+    """
+    seen, placed = Counter[tuple[str, str, str]](), []
+    for row in rows:
+        seen[cell := (row["lemma"], row["number"], row["attractor"])] += 1
+        key = f"{row['construction']} {row['lemma']} {seen[cell]}"
+        values = {**row.values, "opening": _drawn(OPENINGS, key)}
+        placed.append(((seen[cell], hash_json(row["lemma"])), Row(values, row.origin)))
+    return [row for _, row in sorted(placed, key=lambda pair: pair[0])]
+
+
 def _subject(name: str, noun: str, number: str, other: str, other_number: str) -> dict[str, str]:
     return {
         "id": name,
         "language": "English",
-        "opening": _drawn(OPENINGS, f"{name} opening"),
         "determiner": "the",
         "noun": noun,
         "number": number,
