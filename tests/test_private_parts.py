@@ -114,7 +114,5 @@ def test_layers_say_their_type_and_llama_4_its_temperature():
 
 def test_the_last_feed_forward_block_is_found():
     for model_type in TREE_TYPES - {"opt"}:  # OPT has no module for it.
-        model = skeleton(model_type)
-        if not any(hasattr(module, "experts") for module in model.modules()):
-            blocks = [module for module in last_cellwise(model) if not isinstance(module, nn.Linear)]
-            require(blocks, f"{model_type}'s feed-forward block", "selective_outputs.py")
+        blocks = [part for part in last_cellwise(skeleton(model_type)) if not isinstance(part, nn.Linear)]
+        require(blocks, f"{model_type}'s feed-forward block", "selective_outputs.py")

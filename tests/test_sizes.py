@@ -26,15 +26,18 @@ def without_weights(folder, config):
 
 
 @pytest.mark.parametrize(
-    ("dtype", "message"),
+    ("dtype", "room", "message"),
     [
-        (None, r"take 29.0 GB, and there is room for 12.0 GB on cpu. dtype=bfloat16 in"),
-        ("bfloat16", r"take 14.5 GB, and there is room for 12.0 GB on cpu. A smaller"),
+        (None, 16, "take 29.0 GB, and there is room for 16.0 GB on cpu. dtype=bfloat16 in"),
+        (None, 12, "take 29.0 GB, and there is room for 12.0 GB on cpu. A smaller"),
+        ("bfloat16", 12, "take 14.5 GB, and there is room for 12.0 GB on cpu. A smaller"),
     ],
 )
-def test_a_model_that_will_not_fit_is_refused_from_its_config_alone(tmp_path, monkeypatch, dtype, message):
+def test_a_model_that_will_not_fit_is_refused_from_its_config_alone(
+    tmp_path, monkeypatch, dtype, room, message
+):
     """The config's defaults are Mistral-7B's, which has 7,241,732,096 parameters."""
-    (limit := tmp_path / "memory.max").write_text("12000000000\n")
+    (limit := tmp_path / "memory.max").write_text(f"{room * 10**9}\n")
     monkeypatch.setattr(sizes, "CONTAINER_LIMIT", limit)
     monkeypatch.setattr(sizes.psutil, "virtual_memory", lambda: type("Memory", (), {"total": 10**12}))
     folder = without_weights(tmp_path / "model", transformers.MistralConfig())

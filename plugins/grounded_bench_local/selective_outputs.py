@@ -20,7 +20,7 @@ FEED_FORWARD = r"mlp|ffn|feed_forward|intermediate|output\.dense"
 
 
 def last_cellwise(model: Any) -> list[nn.Module]:
-    """The last layer's query, attention output and feed-forward parts. Experts are left alone.
+    """The last layer's query, attention output and feed-forward parts.
 
     Only model types whose layers are known to run once each have any.
     """
@@ -45,9 +45,7 @@ def _named(model: Any, pattern: str) -> list[nn.Module]:
     return [
         module
         for name, module in model.named_modules()
-        if re.search(pattern, name)
-        and not re.search("vision|visual|audio", name)
-        and not hasattr(module, "experts")
+        if re.search(pattern, name) and not re.search("vision|visual|audio", name)
     ]
 
 
@@ -65,11 +63,13 @@ def restricted_to(cells: Tensor, shape: Size, module: nn.Module, restore: bool) 
         applied.append(True)
         return (args[0].flatten(0, 1)[cells.to(args[0].device)][None], *args[1:])
 
-    def scatter(_: Any, args: Any, output: Tensor) -> Tensor | None:
+    def scatter(_: Any, args: Any, output: Any) -> Any:
         if not (restore and applied):
             return None
+        if isinstance(output, tuple):  # Some mixtures of experts also give their router's scores.
+            return (scatter(_, args, output[0]), *output[1:])
         whole = output.new_zeros(shape.numel(), output.shape[-1])
-        return whole.index_copy_(0, cells.to(output.device), output[0]).view(*shape, -1)
+        return whole.index_copy_(0, cells.to(output.device), output.flatten(0, -2)).view(*shape, -1)
 
     with ExitStack() as stack:
         stack.enter_context(module.register_forward_pre_hook(select))

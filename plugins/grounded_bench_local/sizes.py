@@ -79,7 +79,8 @@ def require_room(name: str, needed: int, device: torch.device, options: Options)
                 "Loading will be slow, or will fail."
             )
     elif needed > (room := room_on(device)):
-        halve = " dtype=bfloat16 in --model_args halves them." * (options.dtype == "float32")
+        half_fits = options.dtype == "float32" and needed <= 2 * room
+        halve = " dtype=bfloat16 in --model_args halves them." * half_fits
         spread = " device_map=auto spreads them over all GPUs and the CPU." * (device.type == "cuda")
         raise BenchError(
             f"{needs}, and there is room for {room / 1e9:.1f} GB on {device}.{halve}{spread} "
