@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 from grounded_bench import BenchError
+from grounded_bench.cli import main
 from grounded_bench.requests import Response
 from support import run
 
@@ -78,3 +79,9 @@ def test_a_limit_is_rounded_up_to_whole_groups_and_a_smaller_sample_is_part_of_a
 def test_a_misspelt_column_to_keep_together_is_named(make_task, reader):
     with pytest.raises(BenchError, match=r"task.yaml, line \d+ reads 'piar'"):
         run(make_task(rows([(1, 0)]), keep_together="piar", **KEYS), "scripted")
+
+
+def test_an_export_says_that_its_accuracy_is_not_the_contrast(make_task, capsys):
+    task = make_task(rows([(1, 0)] * 2), **KEYS)
+    assert main(["export", "--tasks", "kitchen", "--include_path", str(task)]) == 0
+    assert "is the share of lines right, and not the headline" in capsys.readouterr().out
