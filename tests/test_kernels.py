@@ -131,3 +131,22 @@ def test_the_last_layer_asks_queries_only_where_a_score_is_read(tmp_path):
     queries, keys, outputs = map(cells_given, [attention.q_proj, attention.k_proj, attention.o_proj])
     answer(backend, [Choice(text, ("Yes", "No")) for text in TEXTS[:2]])
     assert queries[0] == outputs[0] == 2 < keys[0]
+
+
+@pytest.mark.parametrize("family", ["CLIP", "Idefics3", "Siglip", "SmolVLM"])
+def test_attention_among_patches_is_the_models_own(monkeypatch, family):
+    sizes = {key: value for key, value in tiny.SIZES.items() if "token" not in key}
+    config = getattr(transformers, f"{family}VisionConfig")(image_size=96, patch_size=4, **sizes)
+    kind = "Model" if family in ("CLIP", "Siglip") else "Transformer"
+    model = tiny.randomise(getattr(transformers, f"{family}Vision{kind}")(config)).eval()
+    pixels, padded = torch.randn(2, 3, 96, 96) / 4, torch.ones(2, 24, 24, dtype=torch.bool)
+    padded[1, 12:] = False
+    calls = [{}, *[{"patch_attention_mask": padded}] * (kind == "Transformer")]
+    stock, attend = [], cpu.sdpa_attention_forward
+    monkeypatch.setattr(cpu, "sdpa_attention_forward", lambda *a, **k: stock.append(a[4]) or attend(*a, **k))
+    with torch.no_grad():
+        expected = [model(pixels, **more)[0] for more in calls]
+        cpu.use_fast_kernels(model)
+        torch.testing.assert_close([model(pixels, **more)[0] for more in calls], expected, atol=1e-4, rtol=0)
+    assert model.config._attn_implementation == cpu.PICTURE_ATTENTION
+    assert len(stock) == 2 * (len(calls) - 1), "only padded pictures need the stock kernel"

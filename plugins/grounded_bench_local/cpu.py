@@ -1,5 +1,6 @@
 """Faster float32 kernels for x86 processors. They compute the same functions."""
 
+import itertools
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,7 +9,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from torch.utils.weak import WeakTensorKeyDictionary
+from transformers import AttentionInterface, AttentionMaskInterface
 from transformers.activations import GELUActivation, GELUTanh, NewGELUActivation
+from transformers.integrations.sdpa_attention import sdpa_attention_forward
+from transformers.masking_utils import sdpa_mask
 from transformers.pytorch_utils import Conv1D
 
 MOST_PACKED_BYTES = 3 * 2**29
@@ -30,6 +34,11 @@ FEED_FORWARDS = {
 }
 """Classes of transformers, each with a linear layer whose output only the named activation reads."""
 
+PICTURE_ATTENTION = "grounded_bench_patches"
+PICTURE_ENCODERS = {"CLIPVisionConfig", "Idefics3VisionConfig", "SiglipVisionConfig", "SmolVLMVisionConfig"}
+PATCHES = range(512, 2049)
+"""With fewer, a call for each head costs more than it saves. With more, its weights outgrow the cache."""
+
 
 def use_fast_kernels(model: Any) -> None:
     use_matrix_kernels(model)
@@ -41,7 +50,10 @@ def use_fast_kernels(model: Any) -> None:
 
 
 def use_matrix_kernels(model: Any) -> None:
-    """Send linear layers to oneDNN. torch's default, MKL, runs at under half speed on AMD processors."""
+    """Send linear layers, and the attention among a picture's patches, to oneDNN.
+
+    torch's default, MKL, runs at under half speed on AMD processors.
+    """
     if not (torch.backends.mkl.is_available() and hasattr(torch.ops.mkldnn, "_linear_pointwise")):
         return
     for module in model.modules():
@@ -50,6 +62,9 @@ def use_matrix_kernels(model: Any) -> None:
         if type(module) in (nn.Linear, Conv1D) and type(module.weight) is nn.Parameter:
             # A patched `forward` would refer to its module, and the cycle would keep the weights in memory.
             module.__class__ = _FastConv1D if type(module) is Conv1D else FastLinear
+        config: Any = getattr(module, "config", None)
+        if type(config).__name__ in PICTURE_ENCODERS and config._attn_implementation == "sdpa":
+            config._attn_implementation = PICTURE_ATTENTION
 
 
 @contextmanager
@@ -125,6 +140,21 @@ def product(values: Tensor, weight: Tensor, bias: Tensor | None = None, gelu: st
         values, weight, bias, "gelu" if gelu else "none", [], gelu or ""
     )
     return result
+
+
+def _attend(module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, **options: Any) -> Any:
+    """Tensors are pictures x heads x patches x features."""
+    if mask is not None or module.is_causal or query.shape[2] not in PATCHES or torch.is_grad_enabled():
+        return sdpa_attention_forward(module, query, key, value, mask, **options)
+    output = torch.empty_like(query)
+    for picture, head in itertools.product(*map(range, query.shape[:2])):
+        weights = product(query[picture, head] * options["scaling"], key[picture, head].contiguous())
+        output[picture, head] = product(weights.softmax(-1), value[picture, head].T.contiguous())
+    return output.transpose(1, 2), None
+
+
+AttentionInterface.register(PICTURE_ATTENTION, _attend)
+AttentionMaskInterface.register(PICTURE_ATTENTION, sdpa_mask)
 
 
 class _Linear(torch.autograd.Function):
