@@ -30,6 +30,8 @@ def agrees_with_the_cpu(folder, requests, **options):
     expected = answer(load(folder, dtype="bfloat16", **options), requests)
     backend = load(folder, dtype="bfloat16", **options)
     model = backend.engine.load_model()
+    if model.config.model_type == "gpt_oss":  # By default, its experts ask CUDA for the GPU's model.
+        model.set_experts_implementation("eager")
     for tensor in [*model.parameters(), *model.buffers()]:
         mark(tensor)
     backend.engine.load_model = lambda: model
@@ -50,7 +52,7 @@ def test_the_fake_refuses_what_cuda_would():
                 wrong()
 
 
-@pytest.mark.parametrize("case", ["gemma4", "llama4", "qwen3_5"])
+@pytest.mark.parametrize("case", ["gemma4", "gpt_oss", "llama4", "qwen3_5"])
 def test_each_kind_of_layer(tmp_path, monkeypatch, case):
     monkeypatch.setattr(forking, "GPU_SIZES", forking.Sizes(worth_a_fork=6, per_call=40))
     agrees_with_the_cpu(tiny.save(tmp_path / "model", CASES[case][0], **CASES[case][1]), CHOICES + REPLIES)

@@ -72,6 +72,8 @@ def randomise(model, seed=0):
     for name, parameter in model.named_parameters():
         if parameter.ndim > 1:
             torch.nn.init.normal_(parameter, std=0.25)
+        elif name.endswith("sinks"):
+            torch.nn.init.normal_(parameter, std=2)
         elif name.endswith("A_log"):  # Or a recurrent state would fade within a token or two.
             torch.nn.init.constant_(parameter, -3)
     return model

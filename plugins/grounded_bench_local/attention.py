@@ -25,8 +25,10 @@ _KEYS: ContextVar[Tensor] = ContextVar("keys")
 
 
 def can_attend_in_blocks(model: Any) -> bool:
-    implementation = model.config.get_text_config()._attn_implementation
-    return bool(implementation == "sdpa" and model._supports_attention_backend)
+    config = model.config.get_text_config()
+    # gpt-oss is eager only because stock attention has no sinks.
+    stock = "eager" if config.model_type == "gpt_oss" else "sdpa"
+    return bool(config._attn_implementation == stock and model._supports_attention_backend)
 
 
 def ancestors(ends: Tensor) -> Tensor:
@@ -61,11 +63,11 @@ def tree_mask(model: Any, visible: Visibility, depth: int) -> Iterator[Visibilit
     keys = needed.byte().argsort(dim=-1, descending=True, stable=True)[..., : most + -most % KEY_TILE]
     cells = keys + width * torch.arange(rows, device=keys.device)[:, None, None]
     config, token = model.config.get_text_config(), _KEYS.set(cells.flatten(0, 1))
-    config._attn_implementation = NAME
+    stock, config._attn_implementation = config._attn_implementation, NAME
     try:
         yield masks(lambda one: in_blocks(one).take_along_dim(keys[:, :, None, :], dim=-1).flatten(0, 1))
     finally:
-        config._attn_implementation = "sdpa"
+        config._attn_implementation = stock
         _KEYS.reset(token)
 
 
@@ -82,6 +84,7 @@ def _attend(
     value: Tensor,
     mask: Tensor,
     scaling: float | None = None,
+    s_aux: Tensor | None = None,
     **_: Any,
 ) -> Any:
     """Stock attention, with the blocks as its batch. Tensors are rows x heads x cells x features.
@@ -97,12 +100,13 @@ def _attend(
     )
     query = pad(query.transpose(1, 2), (0, 0, 0, 0, 0, -width % size))
     query = query.reshape(len(keys), size, shared, heads // shared, -1).transpose(2, 3).flatten(1, 2)
+    mask = mask if heads == shared else mask.repeat_interleave(heads // shared, 2)
+    if s_aux is not None:  # A head's sink is a further key, with a fixed score and a value of zero.
+        key, value = (pad(states, (0, 0, 0, 0, 0, 1)) for states in (key, value))
+        mask = pad(mask.expand(-1, shared, -1, -1), (0, 1))
+        mask[..., -1] = s_aux.view(shared, -1).repeat(1, size)
     output = scaled_dot_product_attention(
-        query.transpose(1, 2),
-        key.transpose(1, 2),
-        value.transpose(1, 2),
-        mask if heads == shared else mask.repeat_interleave(heads // shared, 2),
-        scale=scaling,
+        query.transpose(1, 2), key.transpose(1, 2), value.transpose(1, 2), mask, scale=scaling
     )
     output = output.transpose(1, 2).unflatten(1, (size, -1)).transpose(2, 3)
     return output.reshape(rows, -1, heads, output.shape[-1])[:, :width].contiguous(), None
