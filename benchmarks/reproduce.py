@@ -23,6 +23,7 @@ BERT, BERT_LARGE, GPT2 = (
     "google-bert/bert-large-cased",
     "openai-community/gpt2",
 )
+BERT_CASED = "google-bert/bert-base-cased"
 MEMORY_COLORS = [39, 35, 43, 15, 17, 19, 41, 40, 34, 20, 19, 18, 17]
 MEANS = [0.252, 0.295]
 EVENTS = {BERT: [119, 101, 337, 29], GPT2: [123, 91, 335, 25]}
@@ -69,6 +70,12 @@ def checks(kauf_scores: Path | None, data_dir: str | None) -> Iterator[tuple[str
         (count, len(gaps)) == (319, 383),
     )
     yield f"Goldberg's pairs, {BERT}: largest difference {max(gaps):.1e}", max(gaps) < 1e-3
+
+    for result, _ in run("vicomte_original", BERT_CASED, None, data_dir):
+        bounds = [figure for figure in result.metrics.values() if figure.published]
+        ours = [round(figure.mean, 3) for figure in bounds]
+        theirs = [figure.published["Zhang et al."]["bert-base-cased"] for figure in bounds]
+        yield f"{result.task}, {BERT_CASED}: {ours}, expected {theirs}", bool(ours) and ours == theirs
 
     [(large, samples)] = run("events_rev", BERT_LARGE, "bare", data_dir)
     count = round(large.mean * large.n_items)
