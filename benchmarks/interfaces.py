@@ -14,7 +14,7 @@ from pathlib import Path
 from contenders import Work, answered
 from grounded_bench import registry
 from grounded_bench.backend import BackendSettings
-from measuring import COMMAND, Timing, apart, timed, timed_command
+from measuring import COMMAND, Timing, afresh, timed, timed_command
 from races import Outcome, Rows
 from rows_scoring import GPT2
 
@@ -96,7 +96,7 @@ def _cached(title: str, scale: float) -> str:
 def _by_api(concurrency: int, title: str, scale: float) -> str:
     work = Work("implica_fresh", "", 6 * concurrency, prompts=8).scaled(scale)
     with slow_server() as url:
-        own, peer = (apart(contender, work, url, concurrency) for contender in (ours_by_api, lm_eval_by_api))
+        own, peer = (afresh(contender, work, url, concurrency) for contender in (ours_by_api, lm_eval_by_api))
     share = len(own.found) * LATENCY / concurrency / own.seconds
     same = "same replies" if own.found == peer.found else "OTHER REPLIES"
     return Outcome(own, "lm-eval", peer, peer, same).line(f"{title} ({share:.0%} of the limit)")

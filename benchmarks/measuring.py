@@ -13,6 +13,15 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 COMMAND = [sys.executable, "-m", "grounded_bench"]
+MODEL_LIBRARIES = [
+    f"transformers.{name}"
+    for name in (
+        "modeling_utils",
+        "generation.utils",
+        "models.auto.modeling_auto",
+        "models.auto.processing_auto",
+    )
+]
 
 
 class Timing(NamedTuple):
@@ -34,7 +43,14 @@ def timed(work: Callable[[], Any]) -> Timing:
 
 
 def apart(function: Callable[..., Any], *arguments: Any) -> Any:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    """Call it in a process of its own, which starts with the model libraries imported."""
+    multiprocessing.set_forkserver_preload(MODEL_LIBRARIES)
+    return afresh(function, *arguments, start_method="forkserver")
+
+
+def afresh(function: Callable[..., Any], *arguments: Any, start_method: str = "spawn") -> Any:
+    """Call it in a process of its own, whose memory holds no library that it does not import."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context(start_method)) as pool:
         return pool.submit(function, *arguments).result()
 
 

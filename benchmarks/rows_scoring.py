@@ -16,7 +16,7 @@ def sparse_against_whole(title: str, scale: float) -> str:
     sparse = Work("implica", SMOL, 20).scaled(scale)
     whole = replace(sparse, whole_table=True)
     own, count = apart(ours, sparse), len(whole.requests())
-    race = Race(replace(whole, sample=SAMPLE), {lm_eval: (4, 16, 64)}).run(1)
+    race = Race(replace(whole, sample=SAMPLE), {lm_eval: (4, 16)}).run(1)
     alike, installed = (
         peer._replace(seconds=peer.seconds * count / len(race.own.found))
         for peer in (race.alike, race.installed)
@@ -26,10 +26,10 @@ def sparse_against_whole(title: str, scale: float) -> str:
 
 
 ROWS: Rows = {
-    "ImpliCA, SmolLM2": Race(Work("implica", SMOL, 20, prompts=8), {lm_eval: (4, 16, 64)}),
-    "ImpliCA, gpt2": Race(Work("implica", GPT2, 20, prompts=8), {lm_eval: (4, 16, 64)}),
+    "ImpliCA, SmolLM2": Race(Work("implica", SMOL, 20, prompts=8), {lm_eval: (4, 16)}),
+    "ImpliCA, gpt2": Race(Work("implica", GPT2, 20, prompts=8), {lm_eval: (4, 16)}),
     "ImpliCA's sparse design, SmolLM2": sparse_against_whole,
-    "EventsAdapt, BERT": Race(Work("events_adapt", BERT, 8), {minicons: (1, 4, 16)}),
+    "EventsAdapt, BERT": Race(Work("events_adapt", BERT, 6), {minicons: (1, 4, 16)}),
     "VSR, 8 prompts, SmolVLM": Race(
         Work("vsr", SMOLVLM, 3, prompts=8, backend="llava", options={"do_image_splitting": False}),
         {plain_loop: (1,)},
