@@ -30,6 +30,7 @@ class Work:
     backend: str = "hf"
     device: str = "cpu"
     dtype: str = "float32"
+    """On a GPU, `auto` is each side's default."""
     options: Mapping[str, Any] = field(default_factory=dict)
     whole_table: bool = False
     """Whether every item meets every prompt of the bank."""
@@ -97,7 +98,7 @@ def loaded_by_lm_eval(work: Work, batch_size: int) -> Any:
             dtype=work.dtype,
             device=work.device,
             batch_size=batch_size,
-            softmax_dtype="float32",
+            softmax_dtype=None if work.dtype == "auto" else "float32",
         )
     work.equip(model.model)
     return model

@@ -86,7 +86,7 @@ def row(title: str, scale: float) -> str:
     with tempfile.TemporaryDirectory() as folder:
         parameters = apart(build, folder, title.removeprefix("ImpliCA, random "))
         race = Race(
-            Work("implica", folder, 8, prompts=8), {lm_eval: (4, 16, 64)}, largest_gap_between_answers
+            Work("implica", folder, 6, prompts=8), {lm_eval: (4, 16, 64)}, largest_gap_between_answers
         )
         return race(f"{title}, {parameters / 1e6:.0f}M", scale)
 
