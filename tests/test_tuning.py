@@ -9,6 +9,8 @@ from grounded_bench import BenchError
 from grounded_bench.requests import BLANK, HIDDEN, Infill, Sentence
 from grounded_bench_local import FineTuning, TunedInfill
 from grounded_bench_local.tuning import fine_tuned
+from plain import Plain
+from plain_tuning import infill, taught
 from support import answer, load, run, scores
 
 WORDS = ("thax", "gorx")
@@ -55,6 +57,29 @@ def test_only_tuning_all_weights_moves_them_and_the_kl_term_holds_them_back(tiny
     )
     assert frozen == pytest.approx(0, abs=1e-5)
     assert 0 < held < free * 0.8
+
+
+@pytest.mark.parametrize("masked", [WORDS, WORDS[:1]], ids=["in the head alone", "read as well"])
+def test_each_seed_equals_a_plain_tuning_and_the_seeds_share_their_passes(tiny_bert, masked):
+    backend, plain = load(tiny_bert), Plain(tiny_bert, "AutoModelForMaskedLM")
+    tunings = [replace(NOUNS, masked_words=masked, steps=8, seed=seed) for seed in range(3)]
+    texts = [f"The {BLANK} is{' not' * n} the {HIDDEN}." for n in range(3)] + [f"The gorx is the {BLANK}."]
+    passes = []
+    backend.engine.scorer.forward.model.bert.register_forward_hook(
+        lambda module, args, output: passes.append(not module.training) or None
+    )
+    found, shared = (
+        answer(backend, [TunedInfill(t, WORDS, one) for one in tunings for t in texts]),
+        sum(passes),
+    )
+    learners = [taught(plain.model, plain.tokenizer, one) for one in tunings]
+    expected = [score for learner in learners for text in texts for score in infill(*learner, text, WORDS)]
+    assert scores(found) == pytest.approx(expected, abs=1e-3)
+    assert not any(response.warnings for response in found)
+    passes.clear()
+    alone = answer(backend, [TunedInfill(text, WORDS, tunings[-1]) for text in texts])
+    assert scores(alone) == pytest.approx(scores(found[-len(texts) :]), abs=1e-5)
+    assert shared < len(tunings) * sum(passes)
 
 
 def test_a_word_that_the_model_knows_is_refused(tiny_bert):

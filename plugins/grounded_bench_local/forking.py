@@ -30,12 +30,24 @@ def forked(cache: _Cache, rows: Sequence[int]) -> _Cache:
     return fork  # type: ignore[no-any-return]
 
 
+def concatenated(layers: Sequence[LinearAttentionLayer]) -> LinearAttentionLayer:
+    """A recurrent layer's cache with all the rows of these."""
+    whole = deepcopy(layers[0])
+    for name in ("conv_states", "recurrent_states"):
+        for key, state in getattr(whole, name).items():
+            if state is not None:
+                getattr(whole, name)[key] = torch.cat([getattr(layer, name)[key] for layer in layers])
+    return whole
+
+
 class Sizes(NamedTuple):
     """In tokens."""
 
     worth_a_fork: int
     """What a fork must save, to repay a further call of the layer."""
     per_call: int
+    padded: bool = True
+    """Whether texts of different lengths share a call. Padding spoils the states that they end in."""
 
 
 CPU_SIZES, GPU_SIZES = Sizes(48, 512), Sizes(2048, 16384)
@@ -76,6 +88,8 @@ def plan(paths: Sequence[Tokens], start: int, sizes: Sizes, device: torch.device
     unshared.sort(key=len, reverse=True)
     while unshared:
         count = max(sizes.per_call // len(unshared[0]), 1)
+        if not sizes.padded:
+            count = sum(len(run) == len(unshared[0]) for run in unshared[:count])
         steps.append(_step(unshared[:count], (), device))
         del unshared[:count]
     return steps
@@ -93,15 +107,24 @@ def _step(runs: Sequence[Tokens], forks: Sequence[Step], device: torch.device) -
 
 
 @contextmanager
-def forking(model: Any, paths: Sequence[Sequence[int]]) -> Iterator[None]:
-    """Meanwhile, the model's recurrent layers read a packed tree along `paths`, the cells of each text."""
+def forking(model: Any, paths: Sequence[Sequence[int]], cache: Cache | None = None) -> Iterator[None]:
+    """Meanwhile, the model's recurrent layers read a packed tree along `paths`, the cells of each text.
+
+    Each leaves in `cache` the states that the paths end in, a row for each.
+    """
     with ExitStack() as stack:
         if name := RECURRENT_LAYERS.get(model.config.get_text_config().model_type):
-            sizes = CPU_SIZES if model.device.type == "cpu" else GPU_SIZES
-            steps = plan(leaves(paths), 0, sizes, model.device)
+            sizes = (CPU_SIZES if model.device.type == "cpu" else GPU_SIZES)._replace(padded=cache is None)
+            longest = leaves(paths)
+            steps = plan(longest, 0, sizes, model.device)
+            if cache is not None:  # A text that begins another still needs a step that ends with it.
+                steps += [
+                    _step([path], (), model.device) for path in sorted({*map(tuple, paths)} - {*longest})
+                ]
             for layer in model.get_decoder().layers:
                 if hasattr(layer, name):
-                    stack.enter_context(_replaced(layer, name, _Forking(getattr(layer, name), steps)))
+                    stand_in = _Forking(getattr(layer, name), steps, cache, [path[-1] for path in paths])
+                    stack.enter_context(_replaced(layer, name, stand_in))
         yield
 
 
@@ -129,9 +152,13 @@ class _Projected(nn.Module):
 class _Forking(nn.Module):
     """Stands in for a recurrent layer, whose own code still does the reading."""
 
-    def __init__(self, recurrent: Any, steps: Sequence[Step]) -> None:
+    def __init__(
+        self, recurrent: Any, steps: Sequence[Step], cache: Cache | None, ends: Sequence[int]
+    ) -> None:
         super().__init__()
-        self.recurrent, self.steps = recurrent, steps
+        self.recurrent, self.steps, self.cache, self.ends = recurrent, steps, cache, ends
+        self._ended: list[tuple[LinearAttentionLayer, list[int]]] = []
+        """For `cache`: the states after each step, and the cell at which each of their rows stands."""
 
     def forward(self, hidden_states: Tensor, **_: Any) -> Tensor:
         layer, states = self.recurrent, hidden_states.flatten(0, 1)
@@ -142,6 +169,11 @@ class _Forking(nn.Module):
                 stack.enter_context(_replaced(layer, name, _Projected(values)))
             stack.enter_context(_replaced(layer, "out_proj", nn.Identity()))
             self._read(self.steps, None, read)
+        if self.cache is not None:
+            rows = {cell: row for row, cell in enumerate(cell for _, cells in self._ended for cell in cells)}
+            whole = concatenated([state for state, _ in self._ended])
+            self.cache.layers[layer.layer_idx] = forked(whole, [rows[cell] for cell in self.ends])
+            self._ended.clear()
         output: Tensor = layer.out_proj(read.unflatten(0, hidden_states.shape[:2]))
         return output
 
@@ -152,6 +184,8 @@ class _Forking(nn.Module):
             cache = Cache(layers=[state] * (self.recurrent.layer_idx + 1))
             outputs = self.recurrent(cells[..., None], cache=cache, **self._chunking(cells))
             read[targets] = outputs.flatten(0, 1)[sources].to(read)
+            if self.cache is not None:
+                self._ended.append((state, cells[:, -1].tolist()))
             self._read(step.forks, state, read)
 
     def _chunking(self, cells: Tensor) -> dict[str, int]:

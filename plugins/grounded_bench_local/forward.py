@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from transformers.cache_utils import Cache
 
 from grounded_bench_local.attention import Visibility, ancestors, tree_mask
 from grounded_bench_local.batching import PLAIN, TREE, Batch
@@ -88,7 +89,7 @@ class Forward:
             for position, token in probe.targets:
                 rows.append(reads.setdefault(cells[position], len(reads)))
                 targets.append(token)
-        run = partial(self._logits, batch, layout, torch.tensor(list(reads)))
+        run = partial(self.logits, batch, layout, torch.tensor(list(reads)))
         tokens, found = [target for target in targets if isinstance(target, int)], None
         whole = batch.path == PLAIN or self._reader or len(tokens) < len(targets)
         if not whole and self._sliced_head.suits(len(reads)):
@@ -125,8 +126,8 @@ class Forward:
             chosen[places] = totals[[rows[place] for place in places]]
         return chosen
 
-    def _logits(self, batch: Batch, layout: Layout, cells: Tensor) -> Tensor:
-        """The logits at `cells`.
+    def logits(self, batch: Batch, layout: Layout, cells: Tensor, cache: Cache | None = None) -> Tensor:
+        """The logits at `cells`. A tree leaves in `cache` what its texts need in order to go on.
 
         The vocabulary head is given those cells only. It still runs inside the model's own forward, so
         any scaling or capping around it applies.
@@ -141,16 +142,17 @@ class Forward:
                 stack.enter_context(once_each(layout.tokens, self._first_projections))
             arguments = self.arguments(batch, layout)
             if batch.path == TREE:
-                arguments["attention_mask"] = stack.enter_context(self.as_tree(batch, layout))
-            logits: Tensor = self.model(**arguments, **self._fixed).logits.flatten(0, 1)
+                arguments["attention_mask"] = stack.enter_context(self.as_tree(batch, layout, cache))
+            arguments |= self._fixed if cache is None else {"cache": cache, "use_cache": True}
+            logits: Tensor = self.model(**arguments).logits.flatten(0, 1)
         return logits if applied else logits[cells.to(logits.device)]
 
     @contextmanager
-    def as_tree(self, batch: Batch, layout: Layout) -> Iterator[Visibility]:
+    def as_tree(self, batch: Batch, layout: Layout, cache: Cache | None = None) -> Iterator[Visibility]:
         """Meanwhile, every kind of layer reads the batch's rows as trees, given the mask that is yielded."""
         visible, depth = self.layer_visibility(batch, layout), int(layout.positions.max())
         with (
-            forking(self.model, list(layout.cells.values())),
+            forking(self.model, list(layout.cells.values()), cache),
             temperature_by_position(self.model, layout.positions),
             tree_mask(self.model, visible, depth) as mask,
         ):

@@ -17,6 +17,7 @@ from grounded_bench_local.heads import LabelWords
 from grounded_bench_local.knockout import KnockoutForward, knockout_refusal
 from grounded_bench_local.loading import ModelLoader, require_left_to_right
 from grounded_bench_local.memory import retry_on_oom
+from grounded_bench_local.new_words import HeadInputs, SharingForward
 from grounded_bench_local.probes import EncodedRequest, Probe
 from grounded_bench_local.ranking import rank_golds
 from grounded_bench_local.representations import embed
@@ -121,8 +122,9 @@ class LanguageModelEngine(Engine):
             yield from self._knock_out(masked[start : start + WINDOW])
         if labelled:
             yield from label_words(labelled, self.family, self.scorer, self.details)
+        head_inputs: HeadInputs = {}
         for tuning, group in by_tuning.items():
-            family, scorer = self._after(tuning) if tuning else (self.family, self.scorer)
+            family, scorer = self._after(tuning, head_inputs) if tuning else (self.family, self.scorer)
             for start in range(0, len(group), WINDOW):
                 yield from self._score(group[start : start + WINDOW], family, scorer)
 
@@ -130,9 +132,12 @@ class LanguageModelEngine(Engine):
         work = partial(embed, self.family, self.scorer, self.details, carrier, phrases)
         return retry_on_oom(work, self.scorer.shrink)
 
-    def _after(self, tuning: FineTuning) -> tuple[Family, Scorer]:
+    def _after(self, tuning: FineTuning, head_inputs: HeadInputs) -> tuple[Family, Scorer]:
         model, family = retry_on_oom(partial(fine_tuned, self.scorer.forward.model, self.family, tuning))
-        return family, Scorer(Forward(self.own(model)), family.name, self.options, self.batch_size)
+        self.own(model)
+        old_words = len(self.family.tokenizer)
+        forward = Forward(model) if tuning.all_weights else SharingForward(model, old_words, head_inputs)
+        return family, Scorer(forward, family.name, self.options, self.batch_size)
 
     def _score(
         self, requests: Sequence[Request], family: Family, scorer: Scorer

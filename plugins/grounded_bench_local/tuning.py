@@ -3,6 +3,7 @@
 import copy
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -10,7 +11,9 @@ from tokenizers import AddedToken
 from torch import Tensor, nn
 
 from grounded_bench import BenchError
+from grounded_bench_local.cpu import packed_weights
 from grounded_bench_local.families.base import Family
+from grounded_bench_local.new_words import NewWords
 from grounded_bench_local.probes import Tokens
 from grounded_bench_local.requests import FineTuning
 
@@ -29,53 +32,36 @@ def fine_tuned(original: Any, family: Family, tuning: FineTuning) -> tuple[Any, 
     model = copy.deepcopy(original).float().requires_grad_(tuning.all_weights)
     with torch.random.fork_rng():
         torch.manual_seed(tuning.seed)
-        new = _NewWords(model, [ids[0] for ids in learner.tokenize(tuning.new_words)])
+        new = NewWords(model, [ids[0] for ids in learner.tokenize(tuning.new_words)])
         weights = [*new.parameters(), *(model.parameters() if tuning.all_weights else ())]
         optimizer = torch.optim.AdamW(weights, tuning.rate, weight_decay=0, fused=True)
         inputs, targets = _masked(learner, tuning)
         anchor = [
             family.require_fit(tokens) for tokens in family.tokenize(tuning.anchor or [""], special=True)
         ]
+        deep = _learns_below_head(tuning, inputs, new.first)
         model.train()
-        for _ in range(tuning.steps):
-            optimizer.zero_grad()
-            scores = _log_probabilities(model, inputs)
-            (-scores[targets[:, 0].to(scores.device), targets[:, 1].to(scores.device)].mean()).backward()
-            drawn = [anchor[n] for n in torch.randperm(len(tuning.anchor))[: tuning.anchor_batch].tolist()]
-            for part in _parts(drawn):
-                (_divergence(original, model, part, new.first) * tuning.anchor_weight / len(drawn)).backward()
-            optimizer.step()
+        with nullcontext() if deep else packed_weights(model):
+            for _ in range(tuning.steps):
+                optimizer.zero_grad()
+                with torch.set_grad_enabled(deep):
+                    states, logits = _at_head(model, inputs)
+                (-new.log_likelihood(states, logits, *targets.to(logits.device).T).mean()).backward()
+                drawn = [
+                    anchor[n] for n in torch.randperm(len(tuning.anchor))[: tuning.anchor_batch].tolist()
+                ]
+                for part in _parts(drawn):
+                    (
+                        _divergence(original, model, part, new.first) * tuning.anchor_weight / len(drawn)
+                    ).backward()
+                optimizer.step()
+    model.get_output_embeddings().register_forward_hook(new.requires_grad_(False).predict)
     return model.requires_grad_(False).eval(), learner
 
 
-class _NewWords(nn.Module):
-    """Embeddings that are kept apart from the model's matrix, so that they can be trained without it."""
-
-    def __init__(self, model: Any, ids: list[int]) -> None:
-        super().__init__()
-        reader, writer = model.get_input_embeddings(), model.get_output_embeddings()
-        self.first = ids[0]
-        self.read = self._drawn(reader.weight, len(ids))
-        self.written = self.read if writer.weight is reader.weight else self._drawn(writer.weight, len(ids))
-        reader.register_forward_pre_hook(self._hide)
-        reader.register_forward_hook(self._embed)
-        writer.register_forward_hook(self._predict)
-
-    @staticmethod
-    def _drawn(matrix: Tensor, count: int) -> nn.Parameter:
-        old = matrix.detach()
-        return nn.Parameter(torch.randn(count, old.shape[1]).to(old.device) * old.std() + old.mean())
-
-    def _hide(self, _: Any, args: tuple[Tensor, ...]) -> tuple[Tensor]:
-        self._ids = args[0]
-        return (args[0].masked_fill(args[0] >= self.first, 0),)
-
-    def _embed(self, _: Any, args: Any, vectors: Tensor) -> Tensor:
-        new = self._ids - self.first
-        return torch.where((new >= 0)[..., None], self.read[new.clamp(min=0)], vectors)
-
-    def _predict(self, _: Any, args: tuple[Tensor, ...], logits: Tensor) -> Tensor:
-        return torch.cat([logits[..., : self.first], args[0] @ self.written.T], dim=-1)
+def _learns_below_head(tuning: FineTuning, inputs: Sequence[Tokens], first_new: int) -> bool:
+    """New words that are always masked occur only in the vocabulary head, so their gradients end there."""
+    return tuning.all_weights or max(map(max, inputs)) >= first_new
 
 
 def _masked(family: Family, tuning: FineTuning) -> tuple[list[Tokens], Tensor]:
@@ -109,18 +95,23 @@ def _parts(sentences: Sequence[Tokens]) -> Iterator[list[Tokens]]:
         yield part
 
 
-def _log_probabilities(model: Any, sentences: Sequence[Tokens], words: int | None = None) -> Tensor:
-    """Every token's distribution over the first so many words, with the sentences end to end."""
+def _at_head(model: Any, sentences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+    """The states that the vocabulary head is given and its logits, with the sentences end to end."""
     ids = nn.utils.rnn.pad_sequence([torch.tensor(tokens) for tokens in sentences], True, -1).to(model.device)
-    real = ids >= 0
-    with model.get_output_embeddings().register_forward_pre_hook(lambda _, args: (args[0][real],)):
-        logits: Tensor = model(input_ids=ids.clamp(min=0), attention_mask=real.long()).logits
-    return logits[:, :words].float().log_softmax(-1)
+    real, states = ids >= 0, []
+
+    def unpadded(_: Any, args: tuple[Tensor, ...]) -> Tensor:
+        states.append(args[0][real])
+        return states[0]
+
+    with model.get_output_embeddings().register_forward_pre_hook(unpadded):
+        logits = model(input_ids=ids.clamp(min=0), attention_mask=real.long()).logits
+    return states[0], logits.float()
 
 
 def _divergence(original: Any, model: Any, sentences: Sequence[Tokens], words: int) -> Tensor:
     """KL(original || model) over the old vocabulary, summed over the tokens of unmasked sentences."""
     with torch.no_grad():
-        before = _log_probabilities(original, sentences, words).exp()
+        before = _at_head(original, sentences)[1][:, :words].softmax(-1)
     # The original's entropy is left out: it has no gradient.
-    return -(before * _log_probabilities(model, sentences, words)).sum()
+    return -(before * _at_head(model, sentences)[1][:, :words].log_softmax(-1)).sum()
