@@ -13,12 +13,16 @@ from collections.abc import Sequence
 
 import interfaces
 import limit
+import rows_generation
 import rows_scoring
+import rows_tuning
 from measuring import apart
 from races import HEADER, Rows
 
 MAIN: Rows = {
     **rows_scoring.ROWS,
+    **rows_generation.ROWS,
+    **rows_tuning.ROWS,
 }
 MORE: Rows = {**rows_scoring.MORE, **interfaces.ROWS}
 

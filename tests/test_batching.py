@@ -163,8 +163,8 @@ def memory(monkeypatch):
 )
 def test_all_other_work_shrinks_too(tiny_gpt2, memory, backend, requests):
     expected = answer(load(tiny_gpt2, backend=backend), requests)
-    memory.most = 30
-    budget = {"max_batch_tokens": 128} if backend == "hf" else {}
+    memory.most = 20
+    budget = {"max_batch_tokens": 256} if backend == "hf" else {}
     found = answer(load(tiny_gpt2, backend=backend, **budget), requests)
     assert memory.failures
     assert [response.reply for response in found] == [response.reply for response in expected]

@@ -72,6 +72,8 @@ class TreeLimits:
     """The most tokens in one packed row, and so the longest text that may join a tree."""
     attention_cost: float
     """What each further cell in a row adds to a token's work, as a share of the rest."""
+    reply_length: int
+    """The longest text, with its reply, that may be padded on the left while the reply is written."""
 
 
 def tree_limits(model: Any) -> TreeLimits | None:
@@ -92,9 +94,13 @@ def tree_limits(model: Any) -> TreeLimits | None:
     if inner not in ONE_WINDOW_TYPES | MIXED_WINDOW_TYPES:  # It is not known which layers have the window.
         width = min(width, window)
     depth = 0 if inner in RECURRENT_LAYERS else min(width, window)
-    if inner == "llama4_text":
+    reply_length = width
+    if inner == "llama4_text":  # From `floor_scale` on, it scales queries by their place in the row.
+        reply_length = min(width, config.floor_scale - 1)
         depth = min(depth, config.attention_chunk_size or depth, config.floor_scale - 1)
-    return TreeLimits(depth, width, 0 if can_attend_in_blocks(model) else 0.4 / config.hidden_size)
+    return TreeLimits(
+        depth, width, 0 if can_attend_in_blocks(model) else 0.4 / config.hidden_size, reply_length
+    )
 
 
 def reserved_positions(config: Any) -> int:

@@ -1,7 +1,7 @@
 """Greedy replies: to generation tasks, and to questions, for comparison with models that give no scores."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -10,15 +10,17 @@ from transformers import GenerationConfig
 
 from grounded_bench.requests import Choice, Generate, Request, Response
 from grounded_bench.tasks.replies import RETRY_FACTOR, settles
-from grounded_bench_local.batching import Batch
+from grounded_bench_local.batching import TREE, Batch
+from grounded_bench_local.decoding import Ends, decode
 from grounded_bench_local.families.base import Family
-from grounded_bench_local.forward import lay_out
+from grounded_bench_local.forward import Forward, lay_out
 from grounded_bench_local.memory import resume_on_oom
-from grounded_bench_local.probes import EncodedRequest, Input
+from grounded_bench_local.probes import EncodedRequest, Input, Tokens
 from grounded_bench_local.scorer import Scorer
 from grounded_bench_local.vocabulary import decoded
 
 ReplyRequest = Choice | Generate
+TOKENS_THAT_REPAY_PACKING = 256
 
 
 def prompt_of(encoded: EncodedRequest) -> Input:
@@ -27,84 +29,140 @@ def prompt_of(encoded: EncodedRequest) -> Input:
     return probe.input._replace(tokens=probe.input.tokens[: probe.targets[0][0] + 1])
 
 
+@dataclass(frozen=True)
+class _Pending:
+    """A reply that is still to be written."""
+
+    prompt: Input
+    token_limit: int
+    begun: Tokens = ()
+    """What an earlier round wrote of it."""
+
+    @property
+    def text(self) -> Input:
+        return self.prompt._replace(tokens=self.prompt.tokens + self.begun)
+
+
 def generate(
     requests: Sequence[ReplyRequest], family: Family, scorer: Scorer, budget: int, details: Mapping[str, str]
 ) -> Iterator[dict[Request, Response]]:
-    """A reply that is cut off before it gives an answer is generated again, with more room."""
+    """A reply that is cut off before it gives an answer goes on, with more room."""
     encoded = {request: family.encode(request) for request in requests}
-    waiting: dict[Input, list[ReplyRequest]] = {}
-    for request, encoding in encoded.items():
-        waiting.setdefault(prompt_of(encoding), []).append(request)
+    stops = _stop_tokens(scorer.forward.model, family.tokenizer)
 
-    def remaining(factor: int, token_limits: dict[Input, int]) -> Iterator[dict[Request, Response]]:
-        for batch in scorer.for_replies(dict(token_limits)):
-            finished: dict[Request, Response] = {}
-            replies = _replies(batch, family, scorer, token_limits, waiting)
-            for prompt, (reply, cut) in zip(batch.inputs, replies, strict=True):
-                del token_limits[prompt]
-                for request in waiting.pop(prompt):
-                    if cut and factor == 1 and not settles(request, reply):
-                        waiting.setdefault(prompt, []).append(request)
-                        continue
-                    encoding = encoded[request]
-                    finished[request] = Response(
-                        input=encoding.input,
-                        choices=getattr(request, "answers", ()),
-                        scores=None,
-                        tokens=None,
-                        method="generation",
-                        details={**details, **encoding.details},
-                        reply=reply,
-                        truncated=cut,
-                        read_as=encoding.read_as,
-                    )
-            yield finished
+    def token_limit(request: ReplyRequest, factor: int) -> int:
+        room = max(family.max_length - len(prompt_of(encoded[request]).tokens), 1)
+        return min(factor * getattr(request, "max_characters", budget), room)
 
-    for factor in (1, RETRY_FACTOR):
+    def written(request: ReplyRequest, new: Sequence[int]) -> Tokens:
+        return (*pending[request].begun, *new)[: pending[request].token_limit]
+
+    def is_enough(request: ReplyRequest, tokens: Tokens) -> bool:
+        # A question's reply is read whole: a second answer, however late, makes it invalid.
+        return (
+            tokens[-1] in stops
+            or len(tokens) == pending[request].token_limit
+            or (isinstance(request, Generate) and settles(request, decoded(family.tokenizer, tokens)))
+        )
+
+    def respond(request: ReplyRequest, tokens: Tokens) -> dict[Request, Response]:
+        before, encoding, cut = pending.pop(request), encoded[request], tokens[-1] not in stops
+        reply, most = (
+            decoded(family.tokenizer, tokens if cut else tokens[:-1]),
+            token_limit(request, RETRY_FACTOR),
+        )
+        if cut and len(tokens) < most and not settles(request, reply):
+            # Beside a picture, a reply that held a picture's token could not be read back in.
+            pending[request] = _Pending(before.prompt, most, () if request.picture else tokens)
+            return {}
+        response = Response(
+            input=encoding.input,
+            choices=getattr(request, "answers", ()),
+            scores=None,
+            tokens=None,
+            method="generation",
+            details={**details, **encoding.details},
+            warnings=scorer.warnings,
+            reply=reply,
+            truncated=cut,
+            read_as=encoding.read_as,
+        )
+        return {request: response}
+
+    def remaining() -> Iterator[dict[Request, Response]]:
+        while pending:
+            yield from one_round()
+
+    def one_round() -> Iterator[dict[Request, Response]]:
+        askers: dict[Input, list[ReplyRequest]] = {}
+        for request, reply in pending.items():
+            askers.setdefault(reply.text, []).append(request)
         token_limits = {
-            prompt: min(
-                factor * max(getattr(request, "max_characters", budget) for request in group),
-                max(family.max_length - len(prompt.tokens), 1),
-            )
-            for prompt, group in waiting.items()
+            text: max(pending[request].token_limit - len(pending[request].begun) for request in group)
+            for text, group in askers.items()
         }
-        yield from resume_on_oom(partial(remaining, factor, token_limits), scorer.shrink_replies)
+        found: dict[ReplyRequest, Tokens] = {}
+
+        def ends(text: Input, new: Sequence[int]) -> bool:
+            """Each request stops for reasons of its own, so its neighbours do not change its reply."""
+            for request in askers[text]:
+                if request not in found and is_enough(request, tokens := written(request, new)):
+                    found[request] = tokens
+            return all(request in found for request in askers[text])
+
+        for texts in _continued(token_limits, ends, scorer, stops):
+            finished: dict[Request, Response] = {}
+            for request in (request for text in texts for request in askers[text]):
+                finished |= respond(request, found.pop(request))
+            if finished:
+                yield finished
+
+    pending = {request: _Pending(prompt_of(encoded[request]), token_limit(request, 1)) for request in encoded}
+    return resume_on_oom(remaining, scorer.shrink_replies)
+
+
+def _continued(
+    token_limits: Mapping[Input, int], ends: Ends, scorer: Scorer, stops: Sequence[int]
+) -> Iterator[Sequence[Input]]:
+    """The texts whose continuations have ended. It stops early if the fast path turns out to be wrong."""
+    batches, checked = list(scorer.for_replies(token_limits)), 0
+    trees = [batch for batch in batches if batch.path == TREE]
+    with scorer.packed(bool(trees) and sum(token_limits.values()) >= TOKENS_THAT_REPAY_PACKING):
+        for ended in decode(trees, token_limits, ends, scorer.forward, scorer.reply_budget):
+            longest = max(ended, key=lambda row: len(row.tokens))
+            # One token shows whether prompts were read rightly, and a second whether their cache was.
+            if min(len(longest.tokens), 2) > checked:
+                if not scorer.confirms_reply(longest.probe(), longest.score):
+                    return
+                checked = len(longest.tokens)
+            yield [row.prompt for row in ended]
+    for batch in batches:
+        if batch.path != TREE:
+            _by_transformers(batch, token_limits, ends, scorer.forward, stops)
+            yield batch.inputs
 
 
 @torch.inference_mode()
-def _replies(
-    batch: Batch,
-    family: Family,
-    scorer: Scorer,
-    token_limits: Mapping[Input, int],
-    requests_for: Mapping[Input, Sequence[ReplyRequest]],
-) -> list[tuple[str, bool]]:
-    """Each row stops for reasons of its own, so its neighbours do not change its reply."""
-    model, prompts = scorer.forward.model, batch.inputs
-    start, stops = max(len(prompt.tokens) for prompt in prompts), _stop_tokens(model, family.tokenizer)
-    replies: dict[int, tuple[str, bool]] = {}
+def _by_transformers(
+    batch: Batch, token_limits: Mapping[Input, int], ends: Ends, forward: Forward, stops: Sequence[int]
+) -> None:
+    """For any model that generates. The batch runs until its last row has ended."""
+    model, prompts = forward.model, batch.inputs
+    start, ended = max(len(prompt.tokens) for prompt in prompts), [False] * len(prompts)
 
     def finished(tokens: Tensor, scores: Any, **_: Any) -> Tensor:
-        for row, (prompt, new) in enumerate(zip(prompts, tokens[:, start:].tolist(), strict=True)):
-            if row not in replies:
-                ended = new[-1] in stops
-                text = decoded(family.tokenizer, new[: len(new) - ended])
-                enough = all(
-                    isinstance(request, Generate) and settles(request, text)
-                    for request in requests_for[prompt]
-                )
-                if ended or enough or len(new) >= token_limits[prompt]:
-                    replies[row] = text, not ended
-        return torch.tensor([row in replies for row in range(len(prompts))], device=tokens.device)
+        for row, new in enumerate(tokens[:, start:].tolist()):
+            ended[row] = ended[row] or ends(prompts[row], new)
+        return torch.tensor(ended, device=tokens.device)
 
     if all(len(prompt.tokens) == start for prompt in prompts):
-        arguments = scorer.forward.arguments(batch, lay_out(batch))
+        arguments = forward.arguments(batch, lay_out(batch))
     else:
         padded = [(-1,) * (start - len(prompt.tokens)) + prompt.tokens for prompt in prompts]
         ids = torch.tensor(padded, device=model.device)
         arguments = {"input_ids": ids.masked_fill(ids < 0, stops[0]), "attention_mask": (ids >= 0).long()}
     # A checkpoint's own settings may sample or penalise, and would fill in whatever is not given here.
-    model.generation_config = GenerationConfig(eos_token_id=stops, pad_token_id=stops[0])
+    model.generation_config = GenerationConfig(eos_token_id=list(stops), pad_token_id=stops[0])
     model.generate(
         **arguments,
         do_sample=False,
@@ -112,7 +170,6 @@ def _replies(
         stopping_criteria=[finished],
         **({"decoder_start_token_id": prompts[0].tokens[0]} if prompts[0].source else {}),
     )
-    return [replies[row] for row in range(len(prompts))]
 
 
 def _stop_tokens(model: Any, tokenizer: Any) -> list[int]:

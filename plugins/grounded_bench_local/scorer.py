@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from itertools import groupby
 from operator import attrgetter
 
@@ -50,6 +50,7 @@ class Scorer:
         self._may_widen = not options.max_batch_tokens
         self.tree_limits = tree_limits(model) if options.prefix_tree and family == "causal" else None
         self._paths = set() if batch_size == 1 else {TREE, PADDED}
+        self._replies_from_trees = True
         self._bidirectional = family == "masked"
         self._thresholds = rope_thresholds(model.config)
         # Per token. In 16 bits, rounding alone moves scores by tenths, so only gross errors can be seen.
@@ -76,30 +77,48 @@ class Scorer:
             budget = Budget(tokens * length // (length + new_tokens), self.budget.inputs)
             yield from padded_batches(list(group), budget, bidirectional=True)
 
+    @property
+    def reply_budget(self) -> Budget:
+        """For the replies that are written together, their prompts included."""
+        return Budget(self._reply_tokens, self.budget.inputs)
+
     def for_replies(self, token_limits: Mapping[Input, int]) -> Iterator[Batch]:
         """Batches to generate from, given the most tokens that each input may grow by.
 
-        Lengths are mixed only where a tree is exact: padding on the left asks the same of a model.
+        Replies from trees are written together, whichever batch they came from, and so the longest start
+        first. Each tree leaves half of `reply_budget` to those that are under way.
         """
-        depth = (
-            self.tree_limits.depth if self.tree_limits and TREE in self._paths and not self._thresholds else 0
-        )
-        budget = Budget(self._reply_tokens, self.budget.inputs)
+        longest = 0
+        if self.tree_limits and TREE in self._paths and self._replies_from_trees:
+            longest = min([self.tree_limits.reply_length, *self._thresholds])
         for token_limit, group in groupby(
-            sorted(token_limits, key=token_limits.__getitem__),
+            sorted(token_limits, key=token_limits.__getitem__, reverse=True),
             lambda sequence: _rounded_up(token_limits[sequence]),
         ):
-            inputs = sorted(group, key=attrgetter("size"))
+            sizes = {sequence: sequence.size + token_limits[sequence] for sequence in sorted(group)}
             yield from self.unpadded(
-                [sequence for sequence in inputs if sequence.size + token_limit > depth], token_limit
+                [sequence for sequence in sizes if sizes[sequence] > longest], token_limit
             )
-            rows = [
-                Row([sequence], sequence.size + token_limit)
-                for sequence in inputs
-                if sequence.size + token_limit <= depth
-            ]
-            for batch in stacked(PADDED, rows, budget):
-                yield Batch(PADDED, [Row([sequence], sequence.size) for sequence in batch.inputs])
+            rows = [Row([sequence], size) for sequence, size in sizes.items() if size <= longest]
+            for part in stacked(TREE, rows, Budget(self._reply_tokens // 2, self.budget.inputs)):
+                yield from self.batches_for(part.inputs, in_tree=True)
+
+    def confirms_reply(self, probe: Probe, score: float) -> bool:
+        """Whether a reply from a tree has the score that it gets alone. If not, no more come from trees."""
+        plain = self.forward(Batch.single(probe.input), {probe.input: [probe]})[probe]
+        if not self._agrees(probe, score, plain, "reply"):
+            self._replies_from_trees = False
+        return self._replies_from_trees
+
+    def _agrees(self, probe: Probe, score: float, plain: float, path: str) -> bool:
+        # `plain != plain` leaves a NaN that no path can cure to be reported as an error.
+        if plain != plain or self._tolerates(gap := abs(score - plain), probe):
+            return True
+        self.warnings += (
+            f"The {path} path differed from one-at-a-time scoring by {gap:.2g} nats "
+            "on this model, so a slower path was used.",
+        )
+        return False
 
     def _plan(self, inputs: Sequence[Input]) -> list[Batch]:
         if not self._paths:
@@ -150,23 +169,20 @@ class Scorer:
             if index not in done:
                 done[index] = self.forward(batch, wanted)
             for probe, plain in self.forward(Batch.single(sequence), wanted).items():
-                gap = abs(done[index][probe] - plain)
-                # `plain == plain` leaves a NaN that no path can cure to be reported as an error.
-                if plain == plain and not self._tolerates(gap, probe):
+                if not self._agrees(probe, done[index][probe], plain, batch.path):
                     self._paths -= {TREE, batch.path}
-                    self.warnings += (
-                        f"The {batch.path} path differed from one-at-a-time scoring by {gap:.2g} nats "
-                        "on this model, so a slower path was used.",
-                    )
                     return
         for index, scores in done.items():
             yield batches[index], scores
         cells = sum(row.width for batch in batches for row in batch.rows)
-        worth_packing = cells >= CELLS_THAT_REPAY_PACKING and self._may_widen
-        with packed_weights(self.forward.model) if worth_packing else nullcontext():
+        with self.packed(cells >= CELLS_THAT_REPAY_PACKING):
             for index, batch in enumerate(batches):
                 if index not in done:
                     yield batch, self.forward(batch, wanted)
+
+    def packed(self, worthwhile: bool) -> AbstractContextManager[None]:
+        """Faster copies of the weights for the meantime, unless memory is short."""
+        return packed_weights(self.forward.model) if worthwhile and self._may_widen else nullcontext()
 
     def _tolerates(self, gap: float, probe: Probe) -> bool:
         def alone() -> float:
@@ -184,6 +200,7 @@ class Scorer:
     def shrink_replies(self) -> bool:
         """The same for generation, whose larger batches say nothing about those that scoring can hold."""
         tokens, self._reply_tokens = self._reply_tokens, max(self._reply_tokens // 2, 1)
+        self._may_widen = False
         return tokens > 1
 
 
