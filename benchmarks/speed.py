@@ -13,6 +13,7 @@ from collections.abc import Sequence
 
 import interfaces
 import limit
+import rows_architectures
 import rows_generation
 import rows_scoring
 import rows_tuning
@@ -21,10 +22,11 @@ from races import HEADER, Rows
 
 MAIN: Rows = {
     **rows_scoring.ROWS,
+    **rows_architectures.ROWS,
     **rows_generation.ROWS,
     **rows_tuning.ROWS,
 }
-MORE: Rows = {**rows_scoring.MORE, **interfaces.ROWS}
+MORE: Rows = {**rows_scoring.MORE, **rows_architectures.MORE, **interfaces.ROWS}
 
 
 def chosen(parts: Sequence[str], everything: bool) -> Rows:
