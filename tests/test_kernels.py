@@ -77,20 +77,24 @@ def test_a_fused_gelu_is_the_models_own(model_type, key, changes, activation):
     tokens = torch.arange(2, 40)[None]
     expected = model(tokens)[0]
     cpu.use_fast_kernels(model)
-    assert sum(bool(getattr(part, "gelu", None)) for part in model.modules()) == 2 * (activation != "relu")
-    for gradients in (True, False):
-        with torch.set_grad_enabled(gradients):
-            torch.testing.assert_close(model(tokens)[0], expected, atol=3e-5, rtol=0)
+    parts = list(model.modules())
+    with cpu.fused_gelus(model):
+        assert sum(bool(getattr(part, "gelu", None)) for part in parts) == 2 * (activation != "relu")
+        for gradients in (True, False):
+            with torch.set_grad_enabled(gradients):
+                torch.testing.assert_close(model(tokens)[0], expected, atol=3e-5, rtol=0)
+    assert list(model.modules()) == parts
+    torch.testing.assert_close(model(tokens)[0], expected, atol=3e-5, rtol=0)
 
 
-def test_a_hooked_layer_keeps_its_own_output(tiny_gpt2):
-    model = transformers.AutoModelForCausalLM.from_pretrained(tiny_gpt2)
-    model.transformer.h[0].mlp.c_fc.register_forward_hook(lambda _, args, output: -output)
-    tokens = torch.arange(2, 40)[None]
-    with torch.no_grad():
-        expected = model(tokens).logits
-        cpu.use_fast_kernels(model)
-        torch.testing.assert_close(model(tokens).logits, expected, atol=1e-4, rtol=0)
+def test_a_layer_that_is_hooked_after_loading_keeps_its_own_output(tiny_gpt2):
+    backend, plain, fused = load(tiny_gpt2), Plain(tiny_gpt2, CAUSAL), set()
+    model = backend.engine.scorer.forward.model
+    for each in (model, plain.model):
+        each.transformer.h[0].mlp.c_fc.register_forward_hook(lambda _, args, output: -output)
+    model.register_forward_pre_hook(lambda *_: fused.add(tuple(h.mlp.c_fc.gelu for h in model.transformer.h)))
+    assert sentences(backend) == pytest.approx([*map(plain.sentence, TEXTS)], abs=1e-3)
+    assert fused == {(None, None), (None, "tanh")}
 
 
 def test_packed_weights_last_only_while_texts_are_scored(tiny_gpt2, monkeypatch):

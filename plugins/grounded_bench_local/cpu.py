@@ -2,8 +2,7 @@
 
 import itertools
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import torch
@@ -16,10 +15,9 @@ from transformers.masking_utils import sdpa_mask
 from transformers.pytorch_utils import Conv1D
 
 MOST_PACKED_BYTES = 3 * 2**29
-_PACKED: Any = WeakTensorKeyDictionary()  # type: ignore[no-untyped-call]
+_PACKED: Any = WeakTensorKeyDictionary()
 """By weight, its copy in oneDNN's own layout."""
 
-GELUS = {GELUActivation: "none", GELUTanh: "tanh", NewGELUActivation: "tanh"}
 FEED_FORWARDS = {
     **dict.fromkeys(("GPT2MLP", "GPTNeoMLP"), ("c_fc", "act")),
     **dict.fromkeys(
@@ -42,11 +40,9 @@ PATCHES = range(512, 2049)
 
 def use_fast_kernels(model: Any) -> None:
     use_matrix_kernels(model)
-    for module in list(model.modules()):
-        if names := FEED_FORWARDS.get(type(module).__name__):
-            _fuse_gelu(module, *names)
-        elif type(module) is NewGELUActivation and "forward" not in vars(module):
-            module.forward = partial(nn.functional.gelu, approximate="tanh")  # type: ignore[method-assign]
+    for module in model.modules():
+        if type(module) is NewGELUActivation:
+            module.__class__ = _FastGELU
 
 
 def use_matrix_kernels(model: Any) -> None:
@@ -89,18 +85,30 @@ def is_stock(module: nn.Module) -> bool:
     return not (module._forward_hooks or module._forward_pre_hooks or "forward" in vars(module))
 
 
-def _fuse_gelu(block: Any, linear_name: str, activation_name: str) -> None:
-    if not type(block).__module__.startswith("transformers."):
-        return
-    linear: Any = getattr(block, linear_name, None)
-    activation: Any = getattr(block, activation_name, None)
-    if (
-        isinstance(linear, _OneDNN)
-        and type(activation) in GELUS
-        and all(map(is_stock, (block, linear, activation)))
-    ):
-        linear.gelu = GELUS[type(activation)]
-        setattr(block, activation_name, nn.Identity())
+@contextmanager
+def fused_gelus(model: Any) -> Iterator[None]:
+    """Meanwhile, a linear layer's kernel applies the GELU that follows it."""
+    with ExitStack() as stack:
+        for block in list(model.modules()):
+            names = FEED_FORWARDS.get(type(block).__name__)
+            if not (names and type(block).__module__.startswith("transformers.")):
+                continue
+            linear, activation = (block._modules.get(name) for name in names)
+            is_gelu = isinstance(linear, _OneDNN) and type(activation) in _APPROXIMATIONS
+            if is_gelu and all(map(is_stock, (block, linear, activation))):
+                stack.callback(setattr, linear, "gelu", None)
+                stack.callback(setattr, block, names[1], activation)
+                linear.gelu = _APPROXIMATIONS[type(activation)]
+                setattr(block, names[1], nn.Identity())
+        yield
+
+
+class _FastGELU(NewGELUActivation):
+    def forward(self, input: Tensor) -> Tensor:
+        return nn.functional.gelu(input, approximate="tanh")
+
+
+_APPROXIMATIONS = {GELUActivation: "none", GELUTanh: "tanh", _FastGELU: "tanh"}
 
 
 class _OneDNN(nn.Module):
@@ -118,7 +126,7 @@ class _OneDNN(nn.Module):
         if not input.numel():
             return nn.functional.linear(input, self.matrix, self.bias)
         if torch.is_grad_enabled():
-            output: Tensor = _Linear.apply(input, self.matrix, self.bias)
+            output: Tensor = _Linear.apply(input, self.matrix, self.bias)  # type: ignore[no-untyped-call]
             return nn.functional.gelu(output, approximate=self.gelu) if self.gelu else output
         return product(input, _PACKED.get(self.weight, self.matrix), self.bias, self.gelu)
 

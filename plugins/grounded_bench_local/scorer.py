@@ -11,6 +11,7 @@ import torch
 from grounded_bench_local.architectures import rope_thresholds, tree_limits
 from grounded_bench_local.batching import (
     PADDED,
+    PLAIN,
     TREE,
     Batch,
     Budget,
@@ -19,7 +20,7 @@ from grounded_bench_local.batching import (
     stacked,
     tree_batches,
 )
-from grounded_bench_local.cpu import packed_weights
+from grounded_bench_local.cpu import fused_gelus, packed_weights
 from grounded_bench_local.forward import Forward
 from grounded_bench_local.memory import resume_on_oom
 from grounded_bench_local.options import Options
@@ -167,7 +168,7 @@ class Scorer:
         for index, sequence in self.spot_checks(batches):
             batch = batches[index]
             if index not in done:
-                done[index] = self.forward(batch, wanted)
+                done[index] = self._fused(batch, wanted)
             for probe, plain in self.forward(Batch.single(sequence), wanted).items():
                 if not self._agrees(probe, done[index][probe], plain, batch.path):
                     self._paths -= {TREE, batch.path}
@@ -178,7 +179,12 @@ class Scorer:
         with self.packed(cells >= CELLS_THAT_REPAY_PACKING):
             for index, batch in enumerate(batches):
                 if index not in done:
-                    yield batch, self.forward(batch, wanted)
+                    yield batch, self._fused(batch, wanted)
+
+    def _fused(self, batch: Batch, wanted: Mapping[Input, Sequence[Probe]]) -> dict[Probe, float]:
+        """One-at-a-time scoring stays unfused, so that the spot checks cover the fusion too."""
+        with nullcontext() if batch.path == PLAIN else fused_gelus(self.forward.model):
+            return self.forward(batch, wanted)
 
     def packed(self, worthwhile: bool) -> AbstractContextManager[None]:
         """Faster copies of the weights for the meantime, unless memory is short."""
