@@ -93,6 +93,13 @@ def test_a_recurrent_layer_has_its_projections_and_takes_a_cache(model_type, nam
     require("cache" in takes and hasattr(layer, "layer_idx"), f"{model_type}'s layer cache", "forking.py")
 
 
+def test_a_recurrent_cache_keeps_its_states_where_it_did():
+    state = vars(transformers.cache_utils.LinearAttentionLayer())
+    for name in ("conv_states", "recurrent_states"):
+        require(isinstance(state.get(name), dict), f"LinearAttentionLayer.{name}", "forking.py")
+    require("cumulative_length_linear" in state, "its cumulative_length_linear", "reply_cache.py")
+
+
 def test_the_delta_rule_takes_a_chunk_size():
     """One that is ignored would do no harm but to the speed, so an impossible one is given."""
     layer, reached = skeleton("qwen3_5_text").model.layers[0].linear_attn.to_empty(device="cpu"), False
