@@ -1,12 +1,14 @@
 from .backend import Backend, BackendFactory, BackendSettings
 from .cli.evaluate import evaluate
 from .cli.study import run_study
+from .data.pictures.finder import PictureFinder
 from .data.pictures.picture import Picture
 from .data.rows import Row, read_text
 from .data.tables import Loader, read_table
 from .errors import BenchError, first_line, unknown
 from .grading.samples import Sample
 from .hookspecs import hookimpl
+from .registry import loader
 from .requests import (
     Choice,
     Cloze,
@@ -38,10 +40,12 @@ from .tasks.spec import BLIND, MetricSpec, TaskSpec
 from .tasks.task import Task
 from .tasks.templates import render, render_filled
 from .tasks.trials import Trial, first_texts
+from .truth import ROLES, Entity, Truths, WordTruth
 from .validation import Schema
 
 __all__ = [
     "BLIND",
+    "ROLES",
     "Backend",
     "BackendFactory",
     "BackendSettings",
@@ -49,6 +53,7 @@ __all__ = [
     "Catalog",
     "Choice",
     "Cloze",
+    "Entity",
     "FirstTokens",
     "Generate",
     "Grade",
@@ -63,6 +68,7 @@ __all__ = [
     "OpenCloze",
     "Passage",
     "Picture",
+    "PictureFinder",
     "Plan",
     "Question",
     "Ranking",
@@ -80,15 +86,18 @@ __all__ = [
     "TaskSpec",
     "TokenScores",
     "Trial",
+    "Truths",
     "Variant",
     "View",
     "WordStates",
+    "WordTruth",
     "evaluate",
     "first_line",
     "first_texts",
     "hookimpl",
     "known_hashes",
     "load_dataset",
+    "loader",
     "read_samples",
     "read_table",
     "read_text",

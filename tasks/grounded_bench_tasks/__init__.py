@@ -25,6 +25,7 @@ LOADERS = {
     "novel_verb": "novel_words:load_verb",
     "prost": "prost.entries:load",
     "relpron": "similarity:load_relpron",
+    "scene_graphs": "scene_graphs:load",
     "size_height": "comparisons:load_size_height",
     "spatial_positions": "spatial_positions.actions:load",
     "spatial_scenes": "scenes.spatial:load",

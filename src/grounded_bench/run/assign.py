@@ -47,7 +47,7 @@ class Assignment:
 
 def assign(plan: Plan, task: Task, model: Model, cache: ResponseCache) -> Assignment | None:
     """None for a task that the model cannot run, which the plan then reports."""
-    task_run = plan.task_run(task, model.backend.sees)
+    task_run = plan.served_run(task, model.backend.sees, model.backend.serves)
     main = task_run.selection.main_condition
     if unserved := {type(request) for request in task_run.requests} - {*model.backend.serves}:
         needed = unserved.pop()

@@ -1,6 +1,6 @@
 """From the user's choices to rendered trials, before any model is asked."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
@@ -112,6 +112,14 @@ class Plan:
         """`as_questions` rewords it for a model that only answers questions, if its kind has such a form."""
         kind = (as_questions and task.kind.question_form) or task.kind
         return self._rendered(task, sees and bool(task.spec.image), kind)
+
+    def served_run(self, task: Task, sees: bool, serves: Collection[type[Request]]) -> TaskRun:
+        """The task in the first of its forms that a backend serves, or else in its own."""
+        own = self.task_run(task, sees)
+        forms = [form for needed, form in task.kind.forms.items() if needed in serves]
+        if not forms or all(type(request) in serves for request in own.requests):
+            return own
+        return self._rendered(task, sees and bool(task.spec.image), forms[0])
 
     def lint(self, sees: bool) -> None:
         """Check every task in this form, and report its warnings, unless that has been done."""

@@ -47,8 +47,9 @@ def count_requests(plan: Plan, model: Model) -> Iterator[tuple[str, dict[str, An
     """Each task's name, and counts for its question form, which is what a chat API is sent."""
     plan.lint(model.backend.sees)
     for task in plan.tasks:
-        task_run, as_questions = (plan.task_run(task, model.backend.sees, form) for form in (False, True))
-        requests = as_questions.requests
+        task_run = plan.served_run(task, model.backend.sees, model.backend.serves)
+        is_own = task_run.kind is task.kind
+        requests = (plan.task_run(task, model.backend.sees, True) if is_own else task_run).requests
         counts = {
             "requests": len(requests),
             "prompt_tokens": sum(len(r.text) // CHARACTERS_PER_TOKEN + CHAT_OVERHEAD for r in requests),

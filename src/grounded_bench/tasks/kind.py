@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from grounded_bench.requests import Request, Response
@@ -108,6 +109,8 @@ class Kind(ABC, Generic[Spec]):
     """The kind that asks the same of a model which only answers questions."""
     form_name: str | None = None
     """Set on such a form. It becomes part of the result's method."""
+    forms: Mapping[type[Request], Kind[Spec]] = MappingProxyType({})
+    """Kinds that ask the same with another type of request, for a backend that serves only that type."""
     tables: tuple[str, ...] = ()
     """Keys of `Grade.extra` that hold lists of flat records. Each becomes NAME.csv in the result's folder."""
 
