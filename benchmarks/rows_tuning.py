@@ -48,7 +48,7 @@ def without_shortcuts(work: Work) -> Timing:
 
 
 def novel_nouns(title: str, scale: float) -> str:
-    work = Lessons("novel_nouns", DISTILBERT, share=min(scale / 10, 1))
+    work = Lessons("novel_nouns", DISTILBERT, share=min(scale / 5, 1))
     own, whole = apart(ours, work), apart(without_shortcuts, work)
     gap = largest_gap(own.found, scores_of(whole.found))
     return Outcome(own, "ours without its shortcuts", whole, whole, gap).line(title)

@@ -30,7 +30,7 @@ class _RoomyLayer(DynamicLayer):
 
     def __init__(self, parts: Sequence[Sequence[Tensor]]) -> None:
         """Each part has keys and values, as rows x heads x columns x features."""
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.lazy_initialization(*parts[0])
         rows, self._width = sum(len(keys) for keys, _ in parts), max(keys.shape[2] for keys, _ in parts)
         self._stores = [
