@@ -3,7 +3,9 @@ name: novel_verb
 title: Novel verb
 kind: novel_verb
 version: 1
-description: A new verb is taught with its subjects and objects. Do they keep their roles in other structures?
+description: >-
+  A new verb is taught with its subjects and objects. Do they keep their roles in other structures?
+  It does not reproduce the published figures.
 intro:
   question: Do a newly taught verb's nouns keep their roles in other structures?
   example: |-
