@@ -11,6 +11,7 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+import bert_as_visualbert
 import goldberg
 from grounded_bench import evaluate
 from grounded_bench.grading.samples import Sample
@@ -30,12 +31,13 @@ EVENTS = {BERT: [119, 101, 337, 29], GPT2: [123, 91, 335, 25]}
 
 
 def run(
-    tasks: str, model: str, prompts: str | None, data_dir: str | None
+    tasks: str, model: str, prompts: str | None, data_dir: str | None, backend: str = "hf", **args: str
 ) -> list[tuple[Result, list[Sample]]]:
     with tempfile.TemporaryDirectory() as output:
         results = evaluate(
             tasks,
-            model_args={"pretrained": model},
+            backend,
+            model_args={"pretrained": model, **args},
             prompts=prompts,
             data_dir=data_dir,
             output_path=output,
@@ -45,15 +47,27 @@ def run(
         return [(read_run(folder).result, read_samples_of(folder)) for folder in folders]
 
 
+def memory_colors(name: str, colors: Result) -> tuple[str, bool]:
+    counts = [round(share * colors.n_items) for share in colors.by_prompt.values()]
+    return f"Memory Colors, {name}: {counts}, expected {MEMORY_COLORS}", counts == MEMORY_COLORS
+
+
+def inside_visualbert(data_dir: str | None) -> tuple[str, bool]:
+    with tempfile.TemporaryDirectory() as folder:
+        bert_as_visualbert.save(BERT, Path(folder))
+        [(colors, _)] = run("memory_colors", folder, "published", data_dir, "encoder", tokenizer=BERT)
+    return memory_colors(f"{BERT} inside VisualBERT", colors)
+
+
 def checks(kauf_scores: Path | None, data_dir: str | None) -> Iterator[tuple[str, bool]]:
     lines = kauf_scores.read_text(encoding="utf-8").splitlines() if kauf_scores else []
     published = {sentence: float(score) for _, sentence, score, *_ in (line.split("\t") for line in lines)}
 
     [(colors, _)] = run("memory_colors", BERT, "published", data_dir)
-    counts = [round(share * colors.n_items) for share in colors.by_prompt.values()]
-    yield f"Memory Colors, {BERT}: {counts}, expected {MEMORY_COLORS}", counts == MEMORY_COLORS
+    yield memory_colors(BERT, colors)
     means = [round(colors.metrics[name].mean, 3) for name in ("accuracy", "calibrated")]
     yield f"Memory Colors, {BERT}, raw and calibrated: {means}, expected {MEANS}", means == MEANS
+    yield inside_visualbert(data_dir)
 
     for model, expected in EVENTS.items():
         results = run("events_adapt,dtfit,events_rev", model, "bare", data_dir)

@@ -1,4 +1,4 @@
-"""The `encoder` backend: models that match pictures with captions."""
+"""The `encoder` backend: picture-text models that generate no text."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def create(settings: BackendSettings) -> Backend:
-    """Picture-text matching models: CLIP, SigLIP and FLAVA."""
+    """Picture-text encoders: CLIP, SigLIP, FLAVA, VisualBERT, LXMERT and ViLT."""
     from grounded_bench_encoder.backend import EncoderBackend
 
     return EncoderBackend(settings)

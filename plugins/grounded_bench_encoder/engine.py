@@ -1,16 +1,15 @@
-"""Answering requests by how well each caption matches the picture."""
+"""Answering requests with CLIP, SigLIP or FLAVA, which embed a picture and a caption apart."""
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from typing import Any
 
-from torch import Tensor
-
 from grounded_bench import BenchError
-from grounded_bench.requests import Choice, Request, RequestError, Response, Sentence, by_picture
+from grounded_bench.requests import Request, Response, by_picture
 from grounded_bench_encoder.flava import EncoderText, MaskedText
+from grounded_bench_encoder.matching import matched, matching_refusal
 from grounded_bench_encoder.towers import Towers
-from grounded_bench_local import Family, LanguageModelEngine, model_details, read_as, retry_on_oom
+from grounded_bench_local import Family, LanguageModelEngine, model_details, retry_on_oom
 
 CLASSES = {"clip": "CLIPModel", "siglip": "SiglipModel", "flava": "FlavaForPreTraining"}
 
@@ -22,7 +21,8 @@ class EncoderEngine(LanguageModelEngine):
         self._type = config.model_type
         if self._type not in CLASSES:
             raise BenchError(
-                f"{self.loader.checkpoint.source} is a {self._type!r} model, not CLIP, SigLIP or FLAVA."
+                f"{self.loader.checkpoint.source} is a {self._type!r} model, "
+                "not CLIP, SigLIP, FLAVA, VisualBERT, LXMERT or ViLT."
             )
         self._processor = self.loader.load("AutoProcessor")
         return EncoderText(
@@ -45,37 +45,14 @@ class EncoderEngine(LanguageModelEngine):
         return MaskedText(self._model)
 
     def refusal(self, request: Request) -> str | None:
-        if request.picture is None:
-            return (
-                super().refusal(request)
-                if self._type == "flava"
-                else "this model scores no text without a picture."
-            )
-        if isinstance(request, Sentence) or (isinstance(request, Choice) and request.statements):
-            return None
-        return "this model matches captions, and the task gives no `statements` for its answers."
+        if request.picture is None and self._type == "flava":
+            return super().refusal(request)
+        return matching_refusal(request)
 
     def respond(self, requests: Sequence[Request]) -> Iterator[dict[Request, Response]]:
         for picture, group in by_picture(requests).items():
             if picture is None:
                 yield from super().respond(group)
             else:
-                vector = retry_on_oom(partial(self._towers.picture, picture))
-                yield {request: self._match(request, vector) for request in group}
-
-    def _match(self, request: Request, picture: Tensor) -> Response:
-        captions = request.statements if isinstance(request, Choice) else (request.text,)
-        try:
-            logits = self._towers.logits(picture, captions)
-        except BenchError as error:
-            raise RequestError(request, str(error)) from None
-        decides = isinstance(request, Choice)
-        return Response(
-            input="",
-            choices=captions,
-            scores=tuple((logits.log_softmax(0) if decides else logits).tolist()),
-            tokens=tuple(len(self._towers.tokens(caption)) for caption in captions),
-            method="caption_against_opposite" if decides else "similarity",
-            details=self.details,
-            read_as=read_as(self.family.tokenizer, "", captions, request.picture),
-        )
+                logits = partial(self._towers.logits, retry_on_oom(partial(self._towers.picture, picture)))
+                yield {request: matched(request, logits, self.family, self.details) for request in group}

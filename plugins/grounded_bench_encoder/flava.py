@@ -25,7 +25,7 @@ class MaskedText(nn.Module):
 
 class EncoderText(Masked):
     def choice(self, request: Choice) -> EncodedRequest:
-        """Without its picture, a caption is still set against its opposite."""
+        """A masked head too sets a caption against its opposite, and reads no question."""
         if not request.statements:
             return super().choice(request)
         self.require_plain(*request.statements)

@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from grounded_bench import Picture
+from grounded_bench_encoder.matching import caption_tokens
 from grounded_bench_local import Family
 
 REMEMBERED_CAPTIONS = 8192
@@ -34,12 +35,8 @@ class Towers:
         )
         return logits
 
-    def tokens(self, caption: str) -> tuple[int, ...]:
-        self._text.require_plain(caption)
-        return self._text.require_fit(self._text.tokenize([caption], special=True)[0])
-
     def _embed(self, caption: str) -> Tensor:
-        tokens = self.tokens(caption)
+        tokens = caption_tokens(self._text, caption)
         if (
             self._model.config.model_type == "siglip"
         ):  # It was trained on full rows, and reads their last cell.
