@@ -11,12 +11,13 @@ from grounded_bench.tasks.trials import Trial
 
 
 def merge_same_prompts(
-    samples: Sequence[Sample], prompts: Sequence[str]
+    samples: Sequence[Sample], prompts: Sequence[str], all_alike: bool = False
 ) -> tuple[list[Sample], dict[str, str]]:
     """Count as one the `prompts` that gave the model the same text, and say which earlier one each became.
 
     Counting a text twice would weight the mean and shrink the spread. In a sparse design, prompts are the
     same if they are so on every item that met both, and the earlier takes over the other's items.
+    `all_alike` says that none reached the model, which a few items in a sparse design would not show.
     """
     groups, texts = grouped(samples, "prompt"), dict[str, dict[str, int]]()
     for prompt in filter(groups.__contains__, prompts):
@@ -24,7 +25,8 @@ def merge_same_prompts(
         texts[prompt] = {}
         for sample in groups[prompt]:
             texts[prompt][sample.item] = hash((texts[prompt].get(sample.item), sample.input, sample.choices))
-    if not (merged := _earliest_twins(texts)):
+    merged = {name: next(iter(texts)) for name in [*texts][1:]} if all_alike else _earliest_twins(texts)
+    if not merged:
         return list(samples), {}
     stands_for: dict[tuple[str, str], str] = {}
     for prompt, items in texts.items():

@@ -27,8 +27,9 @@ def measurable_part(task_run: TaskRun, responses: Mapping[Request, Response]) ->
     if len(gone) == total:
         reason, trials = next(iter(by_reason.items()))
         first = next(iter(trials.values()))
+        example = "the item" if first.asked.gold is None else repr(first.asked.gold)
         raise BenchError(
-            f"Task {task_run.name} has no item left to measure: {reason}, such as {first.asked.gold!r} at "
+            f"Task {task_run.name} has no item left to measure: {reason}, such as {example} at "
             f"{first.item.origin}, under {first.variant!r}."
         )
     partial, warnings = [*selection.partial], []

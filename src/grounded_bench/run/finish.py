@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from grounded_bench.errors import BenchError
 from grounded_bench.grading.diagnostics import diagnose, too_few_items
 from grounded_bench.grading.grade import grade_all
 from grounded_bench.grading.inputs import check_unknown_tokens, merge_same_prompts
@@ -37,9 +38,12 @@ def finish(
     samples = grade_all(kind, task.spec, task_run.trials, responses)
     merged: dict[str, str] = {}
     for names in _sets_of_prompts(task_run):
-        samples, found = merge_same_prompts(samples, names)
+        samples, found = merge_same_prompts(samples, names, all_alike=not kind.reads_prompts)
         merged |= found
-    summary, tables = summarise(task_run.scheme, samples)
+    try:
+        summary, tables = summarise(task_run.scheme, samples)
+    except BenchError as error:  # Too few items may be left.
+        raise BenchError("\n  ".join([str(error), *warnings])) from None
     if kind.form_name:  # They were measured by likelihood.
         for figure in summary.metrics.values():
             figure.published = {}

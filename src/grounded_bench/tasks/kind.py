@@ -111,6 +111,8 @@ class Kind(ABC, Generic[Spec]):
     """Set on such a form. It becomes part of the result's method."""
     forms: Mapping[type[Request], Kind[Spec]] = MappingProxyType({})
     """Kinds that ask the same with another type of request, for a backend that serves only that type."""
+    reads_prompts: bool = True
+    """False for a form whose requests hold no prompt. The task's prompts then count as one."""
     tables: tuple[str, ...] = ()
     """Keys of `Grade.extra` that hold lists of flat records. Each becomes NAME.csv in the result's folder."""
 

@@ -48,6 +48,8 @@ class _Pair(Kind[SimilaritySpec]):
 class PairByTruth(_Pair):
     """Is the second phrase true of an entity that the first describes?"""
 
+    reads_prompts = False
+
     def ask(self, spec: SimilaritySpec, variant: Variant, question: str | None, view: View) -> list[Question]:
         first, second = (render_filled(phrase, view.values) for phrase in spec.phrases)
         request = WordTruth(str(view.values.get("asked_word") or second), _entities(view.values, [first]))
@@ -82,6 +84,8 @@ class RankingByTruth(_Ranking):
 
     A candidate with an unknown word stays, in the last place. Without it, the item would be an easier one.
     """
+
+    reads_prompts = False
 
     def ask(self, spec: TaskSpec, variant: Variant, question: str | None, view: View) -> list[Question]:
         candidates, marks = _marked(view.values)

@@ -1,0 +1,1 @@
+"""From boxed pictures to a model."""
