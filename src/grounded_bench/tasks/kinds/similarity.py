@@ -104,7 +104,7 @@ class RankingByTruth(_Ranking):
             total = sum(len(sample.choices) for sample in by_item)
             yield (
                 f"The model's vocabulary covers {1 - unknown / total:.1%} of the candidates. The others tie "
-                "for the last place, so the figure is lower than one that drops them."
+                "for the last place, so the figure does not compare with one that drops them."
             )
 
 
