@@ -4,6 +4,12 @@ kind: dependency_parsing
 version: 1
 groups: [linguistic, all]
 description: A parser is trained on an encoder's states. How much of the syntax of Old French does it find?
+intro:
+  question: How much of the syntax of Old French can a parser read from an encoder's states?
+  example: |-
+    Le pain manja li clers.
+    [“The clerk ate the bread.”]
+  answer: “clers” is the subject of “manja”, and “pain” its object
 source: https://github.com/UniversalDependencies/UD_Old_French-PROFITEROLE
 licence: CC BY-SA 4.0
 citation: >-

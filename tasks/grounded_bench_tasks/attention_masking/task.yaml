@@ -4,6 +4,13 @@ title: Attention masking
 kind: attention_masking
 version: 1
 description: Agreement across a relative clause, with the noun, the relative word or the rest hidden from attention.
+intro:
+  question: Which earlier words does a model look at when it makes a verb agree?
+  example: |-
+    The lanterns that the showman lights ___
+    flickers / flicker
+    [with “lanterns” hidden from attention]
+  answer: flicker, if the number reaches it by another way
 parameters: {language: both, items: 160}
 filter: "{{ relative != '' }}"
 positions:

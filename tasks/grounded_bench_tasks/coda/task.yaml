@@ -4,6 +4,10 @@ kind: cloze
 groups: [text, all]
 domain: colours
 description: People's distributions over the colours of 521 objects.
+intro:
+  question: Which colours does an object come in, and how often, as people see it?
+  example: Most marigolds are ___.
+  answer: orange or yellow
 source: https://github.com/nala-cub/coda
 licence: Apache-2.0; the lists of its groups are from ViComTe's release, which states none
 citation: >-

@@ -5,6 +5,13 @@ version: 1
 groups: [text, all]
 domain: causes
 description: Which of two events is the cause, or the effect, of a third? Each question comes with its mirror.
+intro:
+  question: Which of two events is the cause, or the effect, of a third?
+  example: |-
+    The canoe drifted away, because …
+    its rope had come loose.
+    its paint had dried.
+  answer: the first
 source: https://github.com/Balanced-COPA/Balanced-COPA
 licence: CC BY 4.0, by the dataset's card on the Hugging Face Hub; the repository states none
 citation: >-

@@ -3,6 +3,12 @@ title: English agreement
 kind: cloze
 version: 1
 description: Long-distance number agreement in English, in natural, nonsense and templated sentences.
+intro:
+  question: Does a verb agree with its subject when other words come between them?
+  example: |-
+    The lanterns that the showman lights ___
+    flickers / flicker
+  answer: flicker
 groups: [linguistic, all]
 source: https://github.com/facebookresearch/colorlessgreenRNNs
 licence: CC BY-NC 4.0 for Gulordava et al.'s sentences; none stated for the others

@@ -4,6 +4,12 @@ title: Number probe
 kind: probe
 version: 1
 description: Where a causal model's hidden states carry the number of a distant noun, in English and French.
+intro:
+  question: Where in a sentence do a model's hidden states carry the number of a distant noun?
+  example: |-
+    The lanterns that the showman lights …
+    [from the state at “showman”: is the subject singular or plural?]
+  answer: plural
 parameters: {language: both, items: 240, layer: 50%, layers: 0% 25% 50% 75% 100%, c: 0.05}
 positions:
   opening: "{{ opening }}"

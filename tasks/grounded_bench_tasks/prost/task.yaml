@@ -5,6 +5,10 @@ version: 1
 groups: [text, all]
 domain: physics
 description: Four-way questions on ten physical concepts, such as mass, rolling and breaking.
+intro:
+  question: How do everyday objects behave when they are dropped, rolled or stacked?
+  example: A sponge, a teacup, a sock and a cork fall onto a stone floor. The ___ is likeliest to break.
+  answer: teacup
 source: https://github.com/nala-cub/prost
 licence: Apache-2.0
 citation: >-

@@ -5,6 +5,12 @@ version: 1
 groups: [text, all]
 domain: space
 description: Which of two everyday objects is larger, or taller? 500 published pairs, each in both orders.
+intro:
+  question: Which of two everyday objects is larger, or taller?
+  example: |-
+    Compared with a thimble, a wardrobe is ___.
+    larger / smaller
+  answer: larger
 source: https://github.com/xxxiaol/spatial-commonsense
 licence: none stated
 citation: >-

@@ -5,6 +5,12 @@ version: 1
 groups: [text, all]
 domain: space
 description: Is a person inside, on, under or beside the thing that they act on? 224 published sentences.
+intro:
+  question: Where is a person who acts on a thing?
+  example: |-
+    A woman paints a gatepost. The woman is ___ the gatepost.
+    inside / on / under / beside
+  answer: beside
 source: https://github.com/xxxiaol/spatial-commonsense
 licence: none stated
 citation: >-

@@ -3,6 +3,13 @@ title: SugarCrepe
 kind: minimal_pair
 groups: [all]
 description: Does a photograph match its caption better than a hard negative? A fixed sample of 420 of the 7,511 items.
+intro:
+  question: Does a photograph match its caption better than a near miss?
+  example: |-
+    [a photograph]
+    A red kettle on a white stool.
+    A white kettle on a red stool.
+  answer: the caption that the photograph shows
 source: https://github.com/RAIVNLab/sugar-crepe
 licence: MIT; each picture is COCO's, under its own licence
 citation: >-

@@ -5,6 +5,12 @@ version: 1
 groups: [text, all]
 domain: physics
 description: Which of two things is heavier, hotter or harder? 1,046 published pairs, each in both orders.
+intro:
+  question: Which of two things is heavier, hotter or harder?
+  example: |-
+    Compared with the thimble, the tugboat is ___.
+    heavier / lighter
+  answer: heavier
 source: https://github.com/TobiasLee/VEC
 licence: none stated
 citation: "Li et al. (2023). Can Language Models Understand Physical Concepts? EMNLP."

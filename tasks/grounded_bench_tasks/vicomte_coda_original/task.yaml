@@ -3,6 +3,10 @@ name: vicomte_coda_original
 title: ViComTe CoDa (original)
 groups: [vicomte_original, all]
 description: CoDa's 107 test objects as ViComTe's authors scored them, for masked models.
+intro:
+  question: Which colours do people give an object, as ViComTe's authors scored it?
+  example: Most marigolds are ___.
+  answer: orange or yellow
 data:
   - path: vicomte/coda/test.jsonl
     url: https://raw.githubusercontent.com/ChenyuHeidiZhang/VL-commonsense/f111efc4256d21e758364a8d9854490a68603a87/mine-data/db/coda/test.jsonl

@@ -3,6 +3,10 @@ name: vicomte_color
 title: ViComTe colour
 domain: colours
 description: The colours that 574 kinds of object have in photographs.
+intro:
+  question: Which colours does a kind of object have in photographs?
+  example: A marigold is ___.
+  answer: mostly orange or yellow
 data:
   - path: vicomte/color/test.jsonl
     url: https://raw.githubusercontent.com/ChenyuHeidiZhang/VL-commonsense/f111efc4256d21e758364a8d9854490a68603a87/mine-data/db/color/test.jsonl

@@ -3,6 +3,10 @@ name: vicomte_color_original
 title: ViComTe colour (original)
 groups: [vicomte_original, all]
 description: ViComTe's colour set as its authors scored it, for masked models.
+intro:
+  question: Which colours does a kind of object have, as ViComTe's authors scored it?
+  example: A marigold is ___.
+  answer: mostly orange or yellow
 synonyms:
   blue: [aqua, azure, cyan, indigo, navy]
   brown: [khaki, tan]

@@ -3,6 +3,10 @@ name: vicomte_material
 title: ViComTe material
 domain: attributes
 description: What 284 kinds of object are made of in photographs.
+intro:
+  question: What is a kind of object made of?
+  example: A thimble is made of ___.
+  answer: mostly metal, sometimes ceramic
 data:
   - path: vicomte/material/test.jsonl
     url: https://raw.githubusercontent.com/ChenyuHeidiZhang/VL-commonsense/f111efc4256d21e758364a8d9854490a68603a87/mine-data/db/material/test.jsonl

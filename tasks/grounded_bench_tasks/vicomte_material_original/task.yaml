@@ -3,6 +3,10 @@ name: vicomte_material_original
 title: ViComTe material (original)
 groups: [vicomte_original, all]
 description: ViComTe's material set as its authors scored it, for masked models.
+intro:
+  question: What is a kind of object made of, as ViComTe's authors scored it?
+  example: A thimble is made of ___.
+  answer: mostly metal, sometimes ceramic
 synonyms:
   bronze: [copper]
   stone: [cobblestone, slate]

@@ -3,6 +3,10 @@ name: vicomte_shape
 title: ViComTe shape
 domain: attributes
 description: The shapes that 140 kinds of object have in photographs.
+intro:
+  question: What shape does a kind of object have?
+  example: The shape of a tambourine is ___.
+  answer: round
 data:
   - path: vicomte/shape/test.jsonl
     url: https://raw.githubusercontent.com/ChenyuHeidiZhang/VL-commonsense/f111efc4256d21e758364a8d9854490a68603a87/mine-data/db/shape/test.jsonl

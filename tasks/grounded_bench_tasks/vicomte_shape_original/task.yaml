@@ -3,6 +3,10 @@ name: vicomte_shape_original
 title: ViComTe shape (original)
 groups: [vicomte_original, all]
 description: ViComTe's shape set as its authors scored it, for masked models.
+intro:
+  question: What shape does a kind of object have, as ViComTe's authors scored it?
+  example: The shape of a tambourine is ___.
+  answer: round
 synonyms:
   polygon: [heptagon, hexagon, pentagon]
   rhombus: [diamond]
