@@ -62,14 +62,17 @@ class TwoWayAnova:
         )
         share = filled / filled.sum(axis=1, keepdims=True)
         self._cell_weights = cell_weights = share * weights[:, None]
-        tables = np.nan_to_num(tables)
+        tables = tables if filled.all() else np.where(filled, tables, 0)
         rows = np.einsum("mik,ik->mi", tables, share)
         within = tables - rows[..., None]
         self.means: Array = rows @ weights
 
         effects, information, fitted_freedom = self._fit_prompts(within, share)
         luck = np.einsum("mik,ik->mi", effects, share)  # In which prompts each item happened to meet.
-        residuals = self._by_cluster((within - effects + luck[..., None]) * cell_weights)
+        residuals = np.subtract(within, effects, out=effects)  # In place, since a stack can be large.
+        residuals += luck[..., None]
+        residuals *= cell_weights
+        residuals = self._by_cluster(residuals)
         cells = int(np.count_nonzero(self._by_cluster(cell_weights[None])))
         self._residual_freedom = cells - n - fitted_freedom
         freedom = max(n - int(self._strata.max()) - 1, 1)
@@ -126,17 +129,18 @@ class TwoWayAnova:
         for stratum in range(self._blocks.max() + 1):
             rows = np.flatnonzero(self._blocks == stratum)
             weights, stratum_weight = self._cell_weights[rows], self._weights[rows].sum()
+            own_cells = within if len(rows) == len(share) else within[:, rows]
             information = np.diag(weights.sum(axis=0)) - weights.T @ share[rows]
             values, vectors = np.linalg.eigh(information)
             estimable = values > 1e-9 * stratum_weight / k
             inverse = (vectors[:, estimable] / values[estimable]) @ vectors[:, estimable].T
-            by_stratum.append(np.einsum("mik,ik->mk", within[:, rows], weights) @ inverse)
+            by_stratum.append(np.einsum("mik,ik->mk", own_cells, weights) @ inverse)
             total, rank = total + information, rank + int(estimable.sum())
             self._effects += stratum_weight * by_stratum[-1]
             # The variance of each effect per unit of residual variance, beyond what a whole table has.
             own = inverse.diagonal() * (weights**2).sum() / stratum_weight
             self._extra_noise += stratum_weight**2 * np.maximum(own - (1 - 1 / k) / len(rows), 0)
-        return np.stack(by_stratum, axis=1)[:, self._blocks], total, rank
+        return np.stack(by_stratum, axis=1).take(self._blocks, axis=1), total, rank
 
     def _centred(self, rows: Array) -> Array:
         members = np.equal.outer(np.arange(self._strata.max() + 1), self._strata) * self._weights

@@ -47,6 +47,8 @@ def shared_cells(models: Sequence[Outcomes]) -> list[Outcomes] | None:
     is_cut = bool((empty != missing).any())
     if missing.all() or (is_cut and not models[0].separable):
         return None
+    if not is_cut and all(model.prompts == prompts for model in models):
+        return list(models)
     return [
         replace(
             model, prompts=prompts, values=np.where(missing, np.nan, table) if is_cut else table

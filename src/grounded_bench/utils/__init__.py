@@ -4,6 +4,7 @@ from grounded_bench.utils import launcher
 from grounded_bench.utils.corpus import corpus_files, corpus_lines, corpus_pieces
 from grounded_bench.utils.folders import cache_folder, data_folder, naming, require_writable, write_atomically
 from grounded_bench.utils.hashing import hash_file, hash_files, hash_json, remembered
+from grounded_bench.utils.process_state import seldom_collecting
 from grounded_bench.utils.text import never_a_formula
 
 __all__ = [
@@ -20,5 +21,6 @@ __all__ = [
     "never_a_formula",
     "remembered",
     "require_writable",
+    "seldom_collecting",
     "write_atomically",
 ]
