@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+AXE_VERSION := 4.14.1
+AXE := $(VENV)/axe-core-$(AXE_VERSION)
 
 .PHONY: run test lint bench llama browser site
 
@@ -23,10 +25,15 @@ bench: $(VENV)/.bench
 site: $(VENV)/.installed
 	$(BIN)/grounded-bench leaderboard leaderboard/results --output_path site
 
-# Chromium, for the tests of the site: Debian's where apt may install it, and else Playwright's own.
-browser: $(VENV)/.dev
+# For the tests of the site: axe-core, which needs npm, and Chromium. That is Debian's where apt may install it,
+# and else Playwright's own.
+browser: $(VENV)/.dev $(AXE)/axe.min.js
 	command -v chromium || (apt-get update -qq && apt-get install -qq --yes --no-install-recommends chromium \
 		&& chromium --version) || $(BIN)/playwright install --with-deps chromium
+
+$(AXE)/axe.min.js: | $(VENV)/.installed
+	rm -rf $(VENV)/axe-core-* && mkdir $(AXE)
+	cd $(AXE) && npm pack --silent axe-core@$(AXE_VERSION) && tar -xzf axe-core-*.tgz --strip-components 1 package/axe.min.js
 
 # llama.cpp's server and its GGUF converter, for the API tests that read log-probabilities. Needs micromamba.
 llama: $(VENV)/llama/convert_hf_to_gguf.py

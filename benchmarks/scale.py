@@ -4,8 +4,9 @@ python benchmarks/scale.py [rows] [leaderboard] [corpus] [pictures]
 """
 
 import argparse
+import json
 import random
-import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,9 +14,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from grounded_bench import evaluate, hookimpl, registry
+from grounded_bench import Catalog, Task, evaluate, hookimpl, registry
 from grounded_bench.backend import Backend, BackendFactory, BackendSettings
 from grounded_bench.requests import Request, Response
+from grounded_bench.results.schema import Settings, folder_for
 from measuring import COMMAND, Timing, apart, timed_command
 
 HERE = Path(__file__).resolve().parent
@@ -32,6 +34,8 @@ tiny_vision.save(folder / "model", "llava")
 for index in range(2000):
     tiny_vision.noise(folder / f"{index}.jpg", index, (640, 480))
 """
+OVERVIEW = ("index.html", "style.css", "tables.css", "models.js", "site.js")
+"""All that the front page loads."""
 Measured = Iterator[tuple[str, Timing]]
 
 
@@ -77,26 +81,38 @@ def rows(folder: Path) -> Measured:
     yield "the same from the cache", timed_command(command, folder)
 
 
-def _run_models(folder: Path, count: int) -> None:
+def _write_results(folder: Path, models: int, tasks: int) -> None:
+    """Each model is run once, and its result is relabelled for every task of one group with 8 domains.
+
+    The models come in series of four sizes, so that the front page has every pair to test.
+    """
     registry.plugin_manager().register(sys.modules[__name__])
-    for n in range(count):
-        options: dict[str, Any] = {"include_path": folder, "output_path": folder / "seed", "no_cache": True}
-        evaluate("task0", "coin", model_args={"name": f"a-laboratory/language-model-{n}"}, **options)
+    write_task(folder, "task0", 600, 8, "slices: third\ngroups: many\ndomain: domain0")
+    for n in range(1, tasks):
+        keys = f"include: task0.yaml\nkind: choice\nname: task{n}\ndomain: domain{n % 8}\n"
+        (folder / f"task{n}.yaml").write_text(keys)
+    installed = [Task(file) for file in Catalog([folder]).resolve(["many"])]
+    options: dict[str, Any] = {"include_path": folder, "output_path": folder / "seed", "no_cache": True}
+    for n in range(models):
+        name = f"a-laboratory/language-model-{n // 4}-{2 ** (n % 4)}b"
+        [made] = evaluate("task0", "coin", model_args={"name": name}, **options).values()
+        made["provenance"]["scoring"] = {"family": "causal", "parameters": str(2 ** (n % 4) * 10**9)}
+        for task in installed:
+            made["task"], made["provenance"]["task_sha256"] = task.name, task.sha256
+            place = folder_for(task.name, name, Settings.model_validate(made["provenance"]))
+            (copy := folder / "results" / place).mkdir(parents=True)
+            (copy / "results.json").write_text(json.dumps(made | {"folder": place}))
+            shutil.copy(folder / "seed" / made["folder"] / "outcomes.json", copy)
 
 
 def leaderboard(folder: Path) -> Measured:
-    """Each model is run once, and its result is copied to 15 tasks, of which the build knows nothing."""
-    write_task(folder, "task0", 600, 8, "slices: third")
-    apart(_run_models, folder, 200)
-    for file in sorted((folder / "seed").glob("*/*/[ro]*.json")):
-        for n in range(15):
-            (copy := folder / "results" / file.parts[-3] / f"task{n}").mkdir(parents=True, exist_ok=True)
-            (copy / file.name).write_bytes(re.sub(rb'task0(?=["-])', f"task{n}".encode(), file.read_bytes()))
+    apart(_write_results, folder, 200, 40)
     for count in (20, 200):
         models = map(str, sorted((folder / "results").iterdir())[:count])
-        timing = timed_command([*COMMAND, "leaderboard", *models, "--output_path", "site"], folder)
-        size = (folder / "site/index.html").stat().st_size
-        yield f"{count} models by 15 tasks, overview {size / 1e6:.2f} MB", timing
+        command = [*COMMAND, "leaderboard", *models, "--include_path", ".", "--output_path", "site"]
+        timing = timed_command(command, folder)
+        size = sum(file.stat().st_size for file in (folder / "site").iterdir() if file.name in OVERVIEW)
+        yield f"{count} models by 40 tasks, overview {size / 1e6:.2f} MB", timing
 
 
 def corpus(folder: Path) -> Measured:

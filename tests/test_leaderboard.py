@@ -119,7 +119,7 @@ def test_lower_is_better_where_the_metric_says_so(tiny_bert, tmp_path):
     first, second = standings().boards[0].entries
     assert (first.rank, second.rank) == ((1, 1), (2, 2))
     assert second.result.worst > second.result.mean > first.result.mean
-    assert b"lower is better" in built("results")["index.html"]
+    assert b"lower is better" in built("results")["scores.html"]
 
 
 def test_a_blind_run_is_ranked_apart(scripted):
@@ -138,7 +138,8 @@ def test_a_model_stands_beside_the_one_that_it_was_built_on(contender, scripted)
     contender("seer", 0.95)
     [found] = beside_their_bases(standings())
     assert [model.label for model in found.models] == ["seer", "Base"]
-    assert b"seer is better" in built("results")["index.html"]
+    pages = built("results")
+    assert all(b"seer is better" in pages[f"models/{model.slug}.html"] for model in found.models)
 
 
 @pytest.mark.parametrize(
@@ -176,7 +177,7 @@ def test_the_same_results_give_the_same_bytes_and_only_earlier_builds_are_replac
         contender(name, 0.7)
     first = built("results/a", "results/b")
     shutil.move("results/a", "z")
-    assert len(built("z", "results")) == len(first) + 1
+    assert len(built("z", "results")) == len(first) + 2
     Path("site/CNAME").write_text("mine")
     assert built("results/b", "z") == first | {"CNAME": b"mine"}
     Path("home").mkdir()

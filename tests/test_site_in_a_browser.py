@@ -1,34 +1,41 @@
-"""The site that the submitted results give, opened from its files in Chromium."""
+"""The site of some made-up models, opened from its files in Chromium."""
 
+import sys
 from pathlib import Path
-from urllib.parse import urldefrag
 
 import pytest
+from playwright.sync_api import expect
 
-from grounded_bench.cli import main
+import world as made_up
+from test_verdicts import rows_of
 
-SUBMITTED = Path(__file__).parent.parent / "leaderboard" / "results"
+LAYOUT_FAULTS = Path(__file__).with_name("layout_faults.js").read_text(encoding="utf-8")
+KINDS = ["index.html", "scores.html", "compare.html", "method.html", "submit.html", "groups/mine.html"]
+KINDS += ["tasks/meals.html", "tasks/hues.html", "models/*seer*"]
+PHONE, LAPTOP = ({"width": width, "height": 700} for width in (390, 1280))
+REPEATED = "tr:nth-child(n+2):not(:nth-last-child(-n+2)), .run ~ .run, .tasks:not([open]), .cards > * ~ *"
+"""axe takes its time over each node, so a few of a kind stand for all."""
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    assert main(["leaderboard", str(SUBMITTED), "--output_path", str(folder)]) == 0
-    return folder
+def world(tmp_path_factory):
+    return made_up.build(tmp_path_factory.mktemp("world"))
 
 
 @pytest.fixture
-def visit(browser, site):
+def visit(browser, world):
     """Opens a page, offline. A console message, an error or a request outside the site fails the test."""
     faults, contexts = [], []
 
     def opened(path="index.html", **options):
         contexts.append(browser.new_context(offline=True, **options))
         page = contexts[-1].new_page()
-        for event in ("console", "pageerror", "requestfailed"):
+        for event in ("console", "pageerror"):
             page.on(event, faults.append)
-        page.on("request", lambda sent: sent.url.startswith(site.as_uri()) or faults.append(sent.url))
-        page.goto((site / path).as_uri())
+        # Leaving a page aborts what it was still loading.
+        page.on("requestfailed", lambda sent: "ABORTED" in sent.failure or faults.append(sent.url))
+        page.on("request", lambda sent: sent.url.startswith(world.site.as_uri()) or faults.append(sent.url))
+        page.goto(f"{world.site.as_uri()}/{path}")
         return page
 
     yield opened
@@ -37,92 +44,186 @@ def visit(browser, site):
     assert faults == []
 
 
-def column(table, number, key):
-    found = table.locator("tbody tr:visible").evaluate_all(
-        f"rows => rows.map(r => r.cells[{number}].dataset.{key})"
-    )
-    assert found == sorted(found, key=lambda value: value is None), "cells without a result come last"
-    return [float(value) for value in found if value is not None]
+def each(page, world, patterns):
+    for pattern in patterns:
+        [file] = world.site.glob(pattern)
+        page.goto(file.as_uri())
+        if file.name == "compare.html":
+            page.locator("#pair").wait_for()
+        yield file.name
 
 
-def test_every_link_leads_to_a_page_that_fits_a_phone(visit, site):
-    page = visit(viewport={"width": 360, "height": 700})
-    waiting, anchors, wanted = [page.url], {}, set()
-    while waiting:
-        if (url := waiting.pop()) in anchors or not url.endswith(".html"):
-            continue
-        page.goto(url)
-        anchors[url] = page.locator("[id]").evaluate_all("all => all.map(node => node.id)")
-        assert len(set(anchors[url])) == len(anchors[url]), url
-        page.locator("details").evaluate_all("all => all.forEach(node => node.open = true)")
-        assert page.evaluate("document.documentElement.scrollWidth") <= 360, url
-        links = {urldefrag(href) for href in page.locator("a").evaluate_all("all => all.map(a => a.href)")}
-        wanted |= links
-        waiting += [link.url for link in links]
-    assert {link.url for link in wanted} == {
-        path.as_uri() for path in site.rglob("*") if path.suffix in (".html", ".csv", ".json")
-    }
-    assert [link for link in wanted if link.fragment and link.fragment not in anchors[link.url]] == []
+def names(page, table="table.chart"):
+    return page.locator(f"{table} tr[data-models]:visible th > a").all_inner_texts()
 
 
-def test_sorting_by_keyboard_by_mean_and_by_worst_prompt(visit):
-    page = visit()
-    table = page.locator("table", has=page.get_by_label("Sort by memory_colors"))
-    button = page.get_by_label("Sort by memory_colors")
-    number = button.evaluate("button => button.parentElement.cellIndex")
-    table.get_by_role("button").nth(number % 2).click()
-    button.press("Enter")
-    means = column(table, number, "mean")
-    assert len(means) >= 6
-    assert means == sorted(means, reverse=True)
-    page.get_by_role("combobox", name="Sort by").select_option("worst prompt")
-    assert column(table, number, "worst") == sorted(column(table, number, "worst"), reverse=True)
-    assert column(table, number, "mean") != means
-    button.press("Space")
-    assert column(table, number, "worst") == sorted(column(table, number, "worst"))
+def test_no_figure_is_clipped_no_name_is_broken_and_nothing_scrolls_sideways(visit, world):
+    page, found = visit("submit.html"), {}
+    for name in each(page, world, ["tasks/implica.html", "models/*long_name*", *KINDS]):
+        for screen in (PHONE, LAPTOP):
+            page.set_viewport_size(screen)
+            found[name, screen["width"]] = page.evaluate(LAYOUT_FAULTS)
+    assert {place: faults for place, faults in found.items() if faults} == {}
+    page.add_style_tag(content="thead .score { width: 2rem !important }")
+    assert page.evaluate(LAYOUT_FAULTS), "the check can fail"
 
 
-def test_where_lower_is_better_the_lowest_comes_first(visit):
-    means = column(visit("tasks/coherence.html").locator("table.ranking"), 1, "mean")
-    assert means == sorted(means) != sorted(means, reverse=True)
-
-
-def test_filters(visit):
-    page = visit()
-
-    def shown(key):
-        return set(
-            page.locator("tr[data-name]:visible").evaluate_all(f"rows => rows.map(r => r.dataset.{key})")
+def test_axe_finds_nothing_serious_wide_and_light_or_narrow_and_dark(visit, world):
+    if not (axe := next(Path(sys.prefix).glob("axe-core-*/axe.min.js"), None)):
+        pytest.skip("needs axe-core: make browser")
+    page, found, inks = visit("submit.html"), {}, set()
+    page.add_init_script(path=axe)
+    for name in each(page, world, KINDS):
+        page.evaluate(
+            """repeated => {
+                for (const node of document.querySelectorAll(repeated)) node.remove();
+                for (const node of document.querySelectorAll("details")) node.open = true;
+            }""",
+            REPEATED,
         )
-
-    everyone = shown("name")
-    page.get_by_role("combobox", name="Type").select_option("masked")
-    assert shown("family") == {"masked"}
-    page.get_by_role("combobox", name="Size").select_option("under 100M")
-    assert 0 < max(map(int, shown("size"))) < 1e8
-    page.get_by_role("combobox", name="Type").select_option("any")
-    page.get_by_role("combobox", name="Size").select_option("any")
-    page.get_by_role("searchbox").fill(" smollm")
-    assert shown("name") == {name for name in everyone if "SmolLM" in name} != set()
-    assert page.locator("output").inner_text() == f"{len(shown('name'))} of {len(everyone)} models"
+        for screen, scheme in [(LAPTOP, "light"), (PHONE, "dark")]:
+            page.set_viewport_size(screen)
+            page.emulate_media(color_scheme=scheme)
+            inks.add(page.evaluate("getComputedStyle(document.body).color"))
+            run = "axe.run({preload: false, resultTypes: ['violations']}).then(all => all.violations)"
+            serious = (fault for fault in page.evaluate(run) if fault["impact"] in ("serious", "critical"))
+            found |= {(name, scheme, fault["id"]): fault["nodes"][0]["html"] for fault in serious}
+    assert found == {}
+    assert len(inks) == 2
 
 
-def test_the_sample_browser_finds_an_item(visit):
+def test_the_view_survives_a_reload_going_back_and_sharing(visit, world):
     page = visit()
-    page.get_by_role("link", name="SmolLM2-135M-Instruct").first.click()
-    samples = page.locator("#colors_fresh .samples")
+    everyone = names(page)
+    page.get_by_role("searchbox").fill("lab/")
+    page.get_by_role("combobox", name="Type").select_option("causal")
+    page.get_by_role("combobox", name="Size").select_option("1B to 10B")
+    page.get_by_role("combobox", name="Sort by").select_option("worst prompt")
+    for _ in range(2):
+        page.get_by_label("Sort by Space").click()
+    worst = {
+        name: 2 * world.results[f"lab/{name}"]["places"]["min"] - 1 for name in ("net-1b", "net-2b", "net-7b")
+    }
+
+    def assert_saved(page):
+        assert names(page) == sorted(worst, key=worst.get) != [name for name in everyone if name in worst]
+        shown = page.locator(".chart tr:visible td:last-child .worst").all_inner_texts()
+        assert shown == [f"worst {figure:.3f}" for figure in sorted(worst.values())]
+        assert page.get_by_role("searchbox").input_value() == "lab/"
+
+    assert_saved(page)
+    page.reload()
+    assert_saved(page)
+    page.get_by_role("link", name="Method").click()
+    page.wait_for_url("**/method.html")
+    page.go_back()
+    assert_saved(page)
+    assert_saved(visit(page.url.rpartition("/")[2]))
+    assert names(visit("index.html?type=gone&sort=gone&by=gone&size=%3Cb%3E")) == everyone
+
+
+def test_filters_reach_the_findings_and_say_when_nothing_is_left(visit):
+    plain, page = visit(java_script_enabled=False), visit()
+
+    def told(page, finding=""):
+        return page.locator(f".finding{finding} :is(.answer, .sentence):visible").all_inner_texts()
+
+    assert told(page) == told(plain), "the script tells what the build told"
+    page.get_by_role("searchbox").fill(" GPT-2")
+    assert names(page) == names(page, "#wording") == ["gpt2"]
+    assert (
+        "in 5 of 7 results, clearly shows only once calibrated in 2, and neither way in 0"
+        in told(page, "#bias")[1]
+    )
+    assert page.locator("#wording tr:visible .score b").inner_text() in told(page, "#wording")[0]
+    assert told(page, "#size") == ["No evidence on these models."]
+    page.get_by_role("searchbox").fill("net 2b")
+    assert told(page, "#size")[0] == "Not clearly."
+    page.get_by_role("searchbox").fill("nobody")
+    assert page.locator("output").inner_text() == page.locator(".chart + .note").inner_text()
+    assert page.locator("output").inner_text() == "No model here matches the filters."
+    page.get_by_role("button", name="Clear filters").click()
+    page.get_by_role("combobox", name="Size").select_option("100M to 1B")
+    assert names(page) == ["gpt2", made_up.LONG.partition("/")[2]]
+    assert page.locator("output").inner_text() == "3 of 8 models, 1 of unknown size"
+
+
+def test_the_keyboard_reaches_everything_and_its_focus_is_never_hidden(visit):
+    page = visit("tasks/meals.html", viewport=PHONE)
+    is_in_sight = """() => {
+        const own = document.activeElement, box = own.getClientRects()[0];
+        const top = document.elementFromPoint(box.left + box.width / 2, box.top + box.height / 2);
+        return own.contains(top) ? own.ariaLabel ?? own.name ?? own.textContent : `hidden: ${own.outerHTML}`;
+    }"""
+    stops = []
+    for key in ["Tab"] * 30 + ["Shift+Tab"] * 22:
+        page.keyboard.press(key)
+        stops.append(page.evaluate(is_in_sight))
+    assert [stop for stop in stops if stop.startswith("hidden")] == []
+    assert {"name", "type", "size", "by", "metric", "Sort by Score", "Which models really differ?"} <= {
+        *stops
+    }
+    page.get_by_role("radio", checked=True).press("ArrowRight")
+    assert page.locator("h2:visible").first.inner_text() == "Calibrated score"
+    best_first = names(page, ".ranking")
+    page.get_by_role("button", name="Sort by Score").press("Enter")
+    page.reload()
+    assert page.locator("h2:visible").first.inner_text() == "Calibrated score"
+    assert names(page, ".ranking")[0] == best_first[-1]
+
+
+def test_headings_stay_in_sight(visit):
+    for screen in (PHONE, LAPTOP):
+        page = visit("tasks/hues.html", viewport=screen | {"height": 250})
+        page.locator(".ranking:visible tbody tr").last.scroll_into_view_if_needed()
+        assert page.locator(".ranking:visible th.plot").bounding_box()["y"] == pytest.approx(0, abs=1)
+
+
+def test_any_two_models_side_by_side_get_the_figures_of_the_compare_command(visit, world):
+    page = visit("compare.html")
+    for pair in [("lab/net-1b", "lab/seer"), ("lab/net-7b", "other/net-3b"), ("openai/gpt2", made_up.LONG)]:
+        shorts = [name.partition("/")[2] for name in pair]
+        for side, name in zip("ab", shorts, strict=True):
+            page.locator(f"select[name={side}]").select_option(label=name)
+        page.reload()
+        compared = [row for row in rows_of("compare", *map(world.of, pair)) if row["difference"] is not None]
+        wins = [sum(row["verdict"] == f"{name} is better" for row in compared) for name in pair]
+        expect(page.get_by_role("status")).to_have_text(
+            f"Of {len(compared)} tasks, {shorts[0]} is better on {wins[0]}, and {shorts[1]} on {wins[1]}."
+        )
+        shown = page.locator("tr[data-task]:visible").evaluate_all(
+            "rows => rows.map(row => [row.querySelector('a').href, row.innerText])"
+        )
+        shown = {Path(link).stem: " ".join(text.split()) for link, text in shown}
+        for row in compared:
+            p = "< 0.001" if row["p_value"] < 0.001 else f"{row['p_value']:.3f}"
+            verdict = row["verdict"].replace(pair[0], shorts[0]).replace(pair[1], shorts[1])
+            test = (
+                f"{row['difference']:+.3f} [{row['ci95_low']:+.3f}, {row['ci95_high']:+.3f}] {verdict} p {p}"
+            )
+            assert shown[row["task"]].endswith(test.replace("-0.000", "+0.000"))
+            assert f"accuracy {row['mean_a']:.3f} [" in shown[row["task"]]
+    assert page.locator("#alone").inner_text().strip() == "Only gpt2 is ranked on Shapes, Falls, Places."
+
+
+def test_a_link_to_a_run_unfolds_it_and_its_items_can_be_searched(visit):
+    page = visit("tasks/hues.html")
+    page.locator("tr:visible", has_text="gpt2").get_by_role("link", name="warnings").click()
+    expect(page.locator("#hues .warning").first).to_be_visible()
+    page.locator("#meals > summary").click()
+    samples = page.locator("#meals .samples")
     samples.locator("summary").click()
     rows = samples.locator("tbody tr:visible")
     count, text = rows.count(), rows.last.locator("pre").inner_text()
     samples.get_by_role("searchbox").fill(text.splitlines()[0])
     assert count > rows.count() == 1
-    assert page.locator("#memory_colors .samples pre").count() == 0
+    assert page.locator("#hues .samples pre").count() == 0
 
 
-def test_tables_work_without_javascript_and_in_the_dark(visit):
-    plain, dark = visit(java_script_enabled=False), visit(color_scheme="dark")
+def test_without_javascript_every_model_and_metric_is_shown_with_a_note(visit):
+    page = visit("tasks/meals.html", java_script_enabled=False)
     assert (
-        plain.locator("td[data-mean]:visible").count() == dark.locator("td[data-mean]:visible").count() > 30
+        page.locator("noscript p:visible").inner_text().startswith("Filtering and sorting need JavaScript.")
     )
-    assert plain.locator(".controls:visible").count() == 0
-    assert dark.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(20, 23, 27)"
+    assert page.locator(".controls:visible, .switch:visible").count() == 0
+    assert len(names(page, ".ranking")) == 7 * 4

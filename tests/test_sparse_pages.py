@@ -10,6 +10,7 @@ import pytest
 
 from grounded_bench.cli import main
 from grounded_bench.results import read_run
+from world import rows_in, text_of
 
 SUBMITTED = Path(__file__).parent.parent / "leaderboard" / "results"
 BANK = {
@@ -61,15 +62,16 @@ def test_the_pages_of_a_sparse_task(contender):
     table = read_run(contender("a", 0.8, keys=BANK)).headline
     contender("b", 0.7, keys=BANK)
     pages = built()
-    assert (
-        pages["quiz"].count("<circle")
-        == len(re.findall(r'<td style="[^"]+" title="p\d+: ', pages["quiz"]))
-        == 128
-    )
+    ranking = re.search(r'(?s)<table class="ranking".*?</table>', pages["quiz"])[0]
+    assert len(re.findall(r"<title>p\d+: ", ranking)) == 128
+    assert len(rows_in(pages["quiz"], "Every prompt")) == 64
     assert "Of the 64 prompts that all ranked models have, about" in pages["quiz"]
-    assert "models x prompts<td>" in pages["quiz"]
-    assert re.search(r"not in the headline:</p>\s*<ul[^>]*>\s*<li><b>p64</b>", pages["quiz"])
-    rows = re.findall(r'<th scope="row">([^<]+)<td class="named">✓ ([^<]+)<br>✗ ([^<\n]+)', pages["a"])
+    assert "<dt>models x prompts</dt>" in pages["quiz"]
+    assert re.search(r"not in the headline</summary>\s*<dl[^>]*><dt>p64</dt>", pages["quiz"])
+    cells = (
+        r'<th scope="row">([^<]+)<td data-label="Right under">([^<]+)<td data-label="Wrong under">([^<\n]+)'
+    )
+    rows = re.findall(cells, pages["a"])
     assert len(rows) == 60
     for item, *named in rows:
         outcomes = dict(zip(table.prompts, table.values[table.items.index(item)], strict=True))
@@ -101,6 +103,8 @@ def test_seeds_are_not_called_prompts(capsys):
     assert main(["leaderboard", str(first), str(second), "--output_path", "site"]) == 0
     pages = [Path("site/tasks/novel_verb.html"), *Path("site/models").iterdir()]
     for page in pages:
-        ours = re.sub(r"(?s)<h2>Metrics.*|<summary>Provenance.*?</details>", "", page.read_text())
+        ours = text_of(
+            re.sub(r'(?s)<section class="card".*|<summary>Provenance.*?</details>', "", page.read_text())
+        )
         assert "seeds" in ours
         assert "prompt" not in ours

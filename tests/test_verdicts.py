@@ -47,7 +47,8 @@ def test_a_pair_has_one_verdict_in_compare_the_table_and_the_page(contender):
         contender(name, skill)
     table, task_page, overlapping_wins = rows_of("table", "results"), page("tasks/quiz.html"), 0
     assert RANKS_AND_VERDICTS in task_page
-    listed = re.findall(r'less #\d (\w)</small></th>\s*<td class="text">([^<\n]+)', task_page)
+    headline = task_page.split("<div data-view")[1]
+    listed = re.findall(r'less #\d (\w)</small>\s*<td class="text whole">([^<\n]+)', headline)
     for (first, second), on_page in zip(combinations(table, 2), listed, strict=True):
         [row] = rows_of("compare", f"results/{first['model']}", f"results/{second['model']}")
         wins = row["p_value"] < 0.05
@@ -74,16 +75,15 @@ def test_other_tasks_in_the_folders_change_no_verdict(contender):
 
 def test_a_model_at_the_floor_stays_ranked_and_wins_nothing(contender):
     contender("guesser", 0.5)
-    assert "<i>1 of 1</i>" in page("index.html")
+    assert "<i>1 of 1</i>" in page("scores.html")
     contender("contrarian", 0.1)
     [row] = rows_of("compare", "results/contrarian", "results/guesser")
     assert row["p_value"] < 0.001
     assert row["verdict"] == "no win, since guesser is ahead but not clearly above the floor"
-    assert "is better" not in page("tasks/quiz.html") + printed(
-        "compare", "results/guesser", "results/contrarian"
-    )
+    assert " is better<" not in page("tasks/quiz.html").replace("\n", "<")
+    assert "is better" not in printed("compare", "results/guesser", "results/contrarian")
     contender("knower", 0.9)
-    assert page("index.html").count(">at floor<") == 2
+    assert page("scores.html").count(">at floor<") == 2
     assert [
         [
             row[key]
@@ -107,8 +107,8 @@ def test_a_verdict_carries_the_warnings_of_both_runs(contender):
     assert "Warning for a: Mind <b>this</b>." in printed("compare", "results/b", "results/a")
     assert "a: Mind <b>this</b>." in rows_of("compare", "results/b", "results/a")[0]["warnings"]
     assert rows_of("table", "results")[0]["warnings"] == "Mind <b>this</b>."
-    assert "a</a>: ⚠ warnings" in page("tasks/quiz.html")
-    assert "Mind &lt;b&gt;this" in Path("site/tasks/quiz.html").read_text()
+    assert "a</a> has warnings" in page("tasks/quiz.html")
+    assert "Mind &lt;b&gt;this" in next(Path("site/models").glob("a-*")).read_text()
 
 
 def test_the_verdicts_of_200_models_take_a_few_stretches_of_rows():

@@ -19,6 +19,7 @@ from grounded_bench_leaderboard.selection import (
     SelectedRun,
     Selection,
     explained,
+    other_figures_of,
     select,
     select_all,
 )
@@ -209,6 +210,28 @@ class Standings:
         return cls(read_runs(paths), Catalog(include_path), tasks)
 
     @cached_property
+    def groups_of_domains(self) -> dict[str, dict[str, list[str]]]:
+        """The groups in which every task names its domain, with the tasks of each domain."""
+        found: dict[str, dict[str, list[str]]] = {}
+        for group, names in sorted(self.groups.items()):
+            domains = {
+                name: self.tasks[name].spec.domain if name in self.tasks else "" for name in sorted(names)
+            }
+            if all(domains.values()):
+                found[group] = {
+                    domain: [name for name in domains if domains[name] == domain]
+                    for domain in sorted(set(domains.values()))
+                }
+        return found
+
+    @cached_property
+    def main_tasks(self) -> set[str]:
+        """Those of the group with the most domains, among the groups of domains that have any result."""
+        run = [own for group, own in self.groups_of_domains.items() if {*self.groups[group]} & {*self._order}]
+        widest: Mapping[str, list[str]] = max(run, key=len, default={})
+        return {name for names in widest.values() for name in names}
+
+    @cached_property
     def boards(self) -> list[Board]:
         """Of the headlines."""
         return self._boards_of([select(run, STORED_HEADLINE) for run in self._runs])
@@ -242,6 +265,15 @@ class Standings:
             runs = [own[control] for own in gains if control in own]
             found += [board, *self._boards_of(sorted(runs, key=lambda run: self._runs.index(run.stored)))]
         return found
+
+    @cached_property
+    def other_figures(self) -> list[Board]:
+        """Of every further metric and gain that a run has."""
+        runs: dict[str, list[SelectedRun]] = {}
+        for run in self._runs:
+            for name in other_figures_of(run.result):
+                runs.setdefault(name, []).append(select(run, Selection(name)))
+        return [board for alike in runs.values() for board in self._boards_of(alike)]
 
     def _boards_of(self, runs: Sequence[SelectedRun]) -> list[Board]:
         alike: dict[tuple[str, Reading], list[SelectedRun]] = {}

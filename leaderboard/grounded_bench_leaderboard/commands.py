@@ -43,25 +43,41 @@ _slices = partial(
 @options.results(required=True)
 @options.output_path(metavar="SITE", required=True, help="the site's folder")
 @click.option("--show_text", is_flag=True, help="show item text that may not be redistributed")
+@click.option("--manual", metavar="ADDRESS", help="link to a manual: a URL, or a page within the site")
 @options.data_dir()
 @options.include_path()
 def leaderboard(
-    results: list[Path], output_path: Path, show_text: bool, data_dir: Path, include_path: list[Path]
+    results: list[Path],
+    output_path: Path,
+    show_text: bool,
+    manual: str | None,
+    data_dir: Path,
+    include_path: list[Path],
 ) -> None:
     """Build a static site that ranks results.
 
     Each DIR holds results, at any depth.
     """
+    from grounded_bench.utils import seldom_collecting
     from grounded_bench_leaderboard.publishing import publish
-    from grounded_bench_leaderboard.samples import ItemTexts
-    from grounded_bench_leaderboard.site import render_site
+    from grounded_bench_leaderboard.site.build import manual_links, render_site
+    from grounded_bench_leaderboard.site.samples import ItemTexts
+    from grounded_bench_leaderboard.words import counted, one_line
 
-    standings = _standings(results, include_path)
-    publish(render_site(standings, ItemTexts(standings.tasks, data_dir, show_text)), output_path)
-    ranked = sum(entry.rank is not None for entry in standings.entries)
+    # Once it has freed a block of this size, glibc keeps the memory of smaller ones (see mallopt(3)).
+    # Otherwise it maps every stack of tables anew, which doubles the time of the statistics.
+    bytes(30 * 2**20)
+    with seldom_collecting():
+        manuals, standings = manual_links(manual), _standings(results, include_path)
+        files = render_site(standings, ItemTexts(standings.tasks, data_dir, show_text), manuals)
+    publish(files, output_path)
+    unranked = [entry for entry in standings.entries if not entry.rank]
+    for entry in unranked:
+        subject = f"{entry.model.label} on {entry.result.task} ({entry.run.folder})"
+        print(one_line(f"Unranked: {subject}: {'; '.join(entry.reasons)}."))
     print(
-        f"{len(standings.models)} models, {ranked} ranked and {len(standings.entries) - ranked} unranked "
-        f"results: {output_path / 'index.html'}"
+        f"{counted(len(standings.models), 'model')}, {len(standings.entries) - len(unranked)} ranked and "
+        f"{counted(len(unranked), 'unranked result')}: {output_path / 'index.html'}"
     )
 
 

@@ -1,7 +1,7 @@
 """Which runs may be ranked together: the same reading of answers, on the same edition of a task."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from grounded_bench import Task, known_hashes
@@ -33,13 +33,13 @@ class TaskRevision(NamedTuple):
     definition: str
     prompts: str
     data: str
-    items: str
+    items: Hashable
 
     @classmethod
     def of(cls, run: StoredRun) -> "TaskRevision":
         result, made, table = run.result, run.result.provenance, run.headline
-        metric = [result.metric, result.higher_is_better, table.scale]
-        items = hash_json([metric, table.items, table.clusters.tolist(), table.classes.tolist()])
+        metric = (result.metric, result.higher_is_better, table.scale)
+        items = (metric, tuple(table.items), table.clusters.tobytes(), table.classes.tobytes())
         return cls(
             made.task_version, made.task_sha256, made.prompts_sha256, hash_json(made.data_sha256), items
         )
@@ -55,8 +55,8 @@ def reasons_against(runs: Sequence[SelectedRun], task: Task | None) -> dict[Sele
 
 def _faults(runs: Sequence[SelectedRun], task: Task | None) -> dict[SelectedRun, list[str]]:
     """The runs are oldest first. Of the editions left, the newest of the highest version counts."""
-    hashes = known_hashes(task) if task else {}
-    reasons = {run: flaws_of(run) or (_outdated(run.stored, task, hashes) if task else []) for run in runs}
+    outdated = _outdated_beside(task) if task else lambda run: []
+    reasons = {run: flaws_of(run) or outdated(run.stored) for run in runs}
     editions = {run: TaskRevision.of(run) for run in runs if not reasons[run]}
     if not editions:
         return reasons
@@ -78,18 +78,25 @@ def _faults(runs: Sequence[SelectedRun], task: Task | None) -> dict[SelectedRun,
     return reasons
 
 
-def _outdated(run: StoredRun, task: Task, hashes: Mapping[str, str]) -> list[str]:
-    made, spec = run.result.provenance, task.spec
-    if made.task_version != spec.version:
-        return [f"task version {made.task_version}, and not {spec.version}"]
-    agrees = {
-        "definition": made.task_sha256 == task.sha256,
-        "metric": (run.result.metric, run.result.higher_is_better) == (task.headline, task.higher_is_better),
-        "prompts": made.prompts_sha256 == hash_prompts(task.templates, task.answer_words),
-        "data": hashes.items() <= made.data_sha256.items(),
-    }
-    differing = " and ".join(part for part, same in agrees.items() if not same)
-    return [f"differs from the installed task in its {differing}"] if differing else []
+def _outdated_beside(task: Task) -> Callable[[StoredRun], list[str]]:
+    """How a run differs from the installed task, whose side is worked out once."""
+    hashes, metric = known_hashes(task), (task.headline, task.higher_is_better)
+    prompts = hash_prompts(task.templates, task.answer_words)
+
+    def outdated(run: StoredRun) -> list[str]:
+        made, spec = run.result.provenance, task.spec
+        if made.task_version != spec.version:
+            return [f"task version {made.task_version}, and not {spec.version}"]
+        agrees = {
+            "definition": made.task_sha256 == task.sha256,
+            "metric": (run.result.metric, run.result.higher_is_better) == metric,
+            "prompts": made.prompts_sha256 == prompts,
+            "data": hashes.items() <= made.data_sha256.items(),
+        }
+        differing = " and ".join(part for part, same in agrees.items() if not same)
+        return [f"differs from the installed task in its {differing}"] if differing else []
+
+    return outdated
 
 
 def task_difference(one: Result, other: Result) -> str | None:

@@ -1,5 +1,6 @@
 """One score for a whole group of tasks: the mean over its domains of the mean over each domain's tasks."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -12,6 +13,7 @@ from grounded_bench.results import StoredRun
 from grounded_bench.stats import (
     Interval,
     PairedDifferences,
+    PairedTests,
     Scores,
     clears_floor,
     domain_weights,
@@ -27,14 +29,14 @@ from grounded_bench_leaderboard.verdicts import Verdicts, rank_text
 class GroupTask(NamedTuple):
     """A task of a group, with each model's run of it and its row in the task's paired differences."""
 
-    task: Task
+    task: Task | None
     runs: Sequence[StoredRun]
     differences: PairedDifferences
     rows: Sequence[int]
 
     @property
     def domain(self) -> str:
-        return self.task.spec.domain or self.task.spec.name
+        return (self.task and self.task.spec.domain) or self.runs[0].task
 
 
 class Score(NamedTuple):
@@ -42,6 +44,9 @@ class Score(NamedTuple):
 
     mean: float
     ci95: Interval
+    worst: float | None
+    """With each task's worst prompt, if every task gives one."""
+    best: float | None
 
     @property
     def at_floor(self) -> bool:
@@ -53,8 +58,6 @@ class GroupEntry:
     model: Model
     score: Score
     by_domain: dict[str, Score]
-    worst: float | None
-    """With each task's worst prompt, if every task gives one."""
     rank: tuple[int, int]
     warnings: Sequence[str]
 
@@ -99,19 +102,14 @@ class GroupRanking:
             for domain in sorted({task.domain for task in counted})
         }
         self.domains = {domain: [task.runs[0].task for task in own] for domain, own in members.items()}
-        scores, by_domain = _scores(counted), {domain: _scores(own) for domain, own in members.items()}
-        floors, weights = _floors(counted), domain_weights([task.domain for task in counted])
-        differences, rows = [task.differences for task in counted], [task.rows for task in counted]
-        tests = overall_tests(differences, rows, floors, weights)
-        self.verdicts = Verdicts(tests, [score.at_floor for score in scores])
-        worst = np.array([[run.result.worst for run in task.runs] for task in counted], dtype=float)
-        worst = overall_scores(Scores(worst, worst, worst), floors, weights).means
+        scores = pooled_scores(counted)
+        by_domain = {domain: pooled_scores(own) for domain, own in members.items()}
+        self.verdicts = Verdicts(pooled_tests(counted), [score.at_floor for score in scores])
         self.ranked = [
             GroupEntry(
                 model=model,
                 score=scores[row],
                 by_domain={domain: own[row] for domain, own in by_domain.items()},
-                worst=None if np.isnan(worst[row]) else round(float(worst[row]), 12),
                 rank=self.verdicts.ranks[row],
                 warnings=[
                     f"on {task.runs[row].task}: {warning}"
@@ -132,11 +130,26 @@ def _floors(tasks: Sequence[GroupTask]) -> np.ndarray:
     return np.array([[run.result.floor for run in task.runs] for task in tasks], dtype=float)
 
 
-def _scores(tasks: Sequence[GroupTask]) -> list[Score]:
-    figures = np.array([[(run.result.mean, *run.result.ci95) for run in task.runs] for task in tasks])
-    weights = domain_weights([task.domain for task in tasks])
-    scores = overall_scores(Scores(*np.moveaxis(figures, 2, 0)), _floors(tasks), weights)
-    return [Score(mean, (low, high)) for mean, low, high in np.transpose(scores).round(12).tolist()]
+def pooled_scores(tasks: Sequence[GroupTask]) -> list[Score]:
+    """Each model's mean over the domains of these tasks, all of which run from a floor to 1."""
+    results = [[run.result for run in task.runs] for task in tasks]
+    figures = np.array([[(r.mean, *r.ci95, r.worst, r.best) for r in own] for own in results], dtype=float)
+    means, lows, highs, *extremes = np.moveaxis(figures, 2, 0)
+    floors, weights = _floors(tasks), domain_weights([task.domain for task in tasks])
+    pooled = [
+        *overall_scores(Scores(means, lows, highs), floors, weights),
+        *(overall_scores(Scores(each, each, each), floors, weights).means for each in extremes),
+    ]
+    return [
+        Score(mean, (low, high), *(None if math.isnan(end) else end for end in ends))
+        for mean, low, high, *ends in np.transpose(pooled).round(12).tolist()
+    ]
+
+
+def pooled_tests(tasks: Sequence[GroupTask]) -> PairedTests:
+    """The paired differences between those same scores."""
+    differences, rows = [task.differences for task in tasks], [task.rows for task in tasks]
+    return overall_tests(differences, rows, _floors(tasks), domain_weights([task.domain for task in tasks]))
 
 
 def group_rankings(standings: Standings) -> list[GroupRanking]:
@@ -163,15 +176,16 @@ def _rankings(standings: Standings) -> Iterator[GroupRanking]:
                     alike.setdefault(key, []).append(model)
         for key, models in alike.items():
             own = [board for board, _ in key]
-            scores = dict(zip(models, _scores(_counted(_group_tasks(standings, own, models))), strict=True))
+            counted = _counted(group_tasks(standings, own, models))
+            scores = dict(zip(models, pooled_scores(counted), strict=True))
             ordered = sorted(models, key=lambda model: -scores[model].mean)
-            yield GroupRanking(group, ordered, _group_tasks(standings, own, ordered))
+            yield GroupRanking(group, ordered, group_tasks(standings, own, ordered))
 
 
-def _group_tasks(standings: Standings, boards: Sequence[Board], models: Sequence[Model]) -> list[GroupTask]:
+def group_tasks(standings: Standings, boards: Sequence[Board], models: Sequence[Model]) -> list[GroupTask]:
     return [
         GroupTask(
-            standings.tasks[board.task],
+            standings.tasks.get(board.task),
             [board.by_model[model].run for model in models],
             board.differences,
             [board.rows[model] for model in models],

@@ -20,17 +20,17 @@ def save(file: Path, content: bytes) -> None:
     write_atomically(file, [content])
 
 
-def publish(files: Mapping[str, str], site: Path) -> None:
+def publish(files: Mapping[str, bytes], site: Path) -> None:
     require_writable(site, "site's folder")
     manifest = site / MANIFEST
     earlier = set(manifest.read_text(encoding="utf-8").splitlines()) if manifest.exists() else set()
     if foreign := [name for name in files if name not in earlier and (site / name).exists()]:
         raise BenchError(f"{site / foreign[0]} is not from an earlier build. Choose another --output_path.")
     write_atomically(manifest, ["\n".join(sorted({*earlier, *files})).encode()])
-    for name, text in files.items():
+    for name, content in files.items():
         (site / name).parent.mkdir(exist_ok=True)
         with naming(site / name):
-            (site / name).write_bytes(text.encode())
+            (site / name).write_bytes(content)
     for stale in (site / name for name in earlier - files.keys()):
         if stale.resolve().is_relative_to(site.resolve()) and stale.is_file():
             stale.unlink()

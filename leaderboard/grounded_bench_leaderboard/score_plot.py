@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from matplotlib.axes import Axes
 
 from grounded_bench_leaderboard.boards import Board, Entry
+from grounded_bench_leaderboard.lanes import FEW, dot_lanes
 from grounded_bench_leaderboard.paper import caveats, is_effect, mark_legend, marks_of, models_on
 from grounded_bench_leaderboard.plots import (
     BLUE,
@@ -16,7 +17,6 @@ from grounded_bench_leaderboard.plots import (
     row_name,
     say_in_row,
 )
-from grounded_bench_leaderboard.views import FEW, dot_lanes
 
 
 def score_plot(boards: Sequence[Board], titles: Mapping[str, str]) -> Drawing:

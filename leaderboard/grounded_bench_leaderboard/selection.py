@@ -72,7 +72,7 @@ class SelectedRun(StoredRun):
     def gains(self) -> dict[str, "SelectedRun"]:
         """By control, the gains from seeing that go with it. A metric that was asked for by name has none."""
         found: dict[str, SelectedRun] = {}
-        for control in CONTROLS if self.selection.metric is None else ():
+        for control in CONTROLS if self.selection.metric is None and self.stored.result.gains else ():
             with suppress(BenchError):
                 found[control] = select(self.stored, self.selection.gain(control))
         return found
@@ -128,7 +128,7 @@ def select(run: StoredRun, selection: Selection) -> SelectedRun:
         floor_note = _ONE_ANSWER if table in run.outcomes.values() else _FLOOR_NOT_STORED
     return SelectedRun(
         run.folder,
-        _with_headline(result, name, figure, table.estimate()),
+        _with_headline(result, name, figure, table.estimate() if control or selection.slices else None),
         {("metrics", name): table},
         run,
         selection,
@@ -138,8 +138,14 @@ def select(run: StoredRun, selection: Selection) -> SelectedRun:
     )
 
 
-def _with_headline(result: Result, name: str, figure: Figure, estimate: Estimate) -> Result:
-    figure = figure.model_copy(update=dict(estimate))
+def other_figures_of(result: Result) -> Iterator[str]:
+    """What `--metric` calls each metric beside the headline, and each gain."""
+    yield from (name for name in result.metrics if name != result.metric)
+    yield from (f"{GAIN}:{metric}:{control}" for metric, gains in result.gains.items() for control in gains)
+
+
+def _with_headline(result: Result, name: str, figure: Figure, estimate: Estimate | None) -> Result:
+    figure = figure.model_copy(update=dict(estimate)) if estimate else figure
     others = {"metrics": {name: figure}, "slices": {}, "gains": {}, "precision": None}
     return result.model_copy(update={**dict(figure), "metric": name, **others})
 

@@ -102,6 +102,20 @@ def prompts_table(standings: Standings) -> Table:
     return Table(rows, rows)
 
 
+def metrics_table(boards: Sequence[Board]) -> Table:
+    """A short row for each run on each board, with people's level on that very figure."""
+    rows: list[Record] = [
+        {"task": result.task, "model": entry.model.label, "method": result.method, "metric": result.metric}
+        | {"description": result.description, "n_items": result.n_items, "mean": result.mean}
+        | interval_columns(result.ci95)
+        | {"floor": result.floor, "human": board.human, "unranked_because": "; ".join(entry.faults)}
+        for board in boards
+        for entry in board.entries
+        for result in [entry.result]
+    ]
+    return Table(rows, rows)
+
+
 def overall_table(rankings: Sequence[GroupRanking]) -> Table:
     """A row for each model on each group."""
     if not rankings:
@@ -120,7 +134,7 @@ def overall_table(rankings: Sequence[GroupRanking]) -> Table:
                 names
                 | {"tasks": ", ".join(ranking.tasks), "mean": entry.score.mean}
                 | interval_columns(entry.score.ci95)
-                | {"worst": entry.worst}
+                | {"worst": entry.score.worst}
                 | _rank_columns(entry.rank)
                 | for_programs
                 | {f"domain_{domain}": mean for domain, mean in means.items()}

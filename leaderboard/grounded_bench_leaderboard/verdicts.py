@@ -66,31 +66,31 @@ class Verdicts:
     def __init__(
         self, tests: PairedTests, at_floor: Sequence[bool], higher_is_better: bool | None = True
     ) -> None:
-        self._tests, self._at_floor, self._is_directed = tests, at_floor, higher_is_better is not None
-        self._leads = tests.leads(higher_is_better is not False)
-        self._wins = self._leads & ~np.array(at_floor, dtype=bool)[:, None] & self._is_directed
+        self.tests, self._at_floor, self._is_directed = tests, at_floor, higher_is_better is not None
+        self.leads = tests.leads(higher_is_better is not False)
+        self.wins = self.leads & ~np.array(at_floor, dtype=bool)[:, None] & self._is_directed
 
     @cached_property
     def ranks(self) -> list[tuple[int, int]]:
-        return rank_ranges(self._wins, self._tests.p_values)
+        return rank_ranges(self.wins, self.tests.p_values)
 
     def between(self, first: int, second: int) -> Verdict:
-        difference, low, high, p_value = (round(float(part[first, second]), 12) + 0.0 for part in self._tests)
+        difference, low, high, p_value = (round(float(part[first, second]), 12) + 0.0 for part in self.tests)
         return Verdict(
             difference=difference,
             ci95=(low, high),
             p_value=p_value,
-            leader=0 if self._leads[first, second] else 1 if self._leads[second, first] else None,
-            is_win=bool(self._wins[first, second] or self._wins[second, first]),
+            leader=0 if self.leads[first, second] else 1 if self.leads[second, first] else None,
+            is_win=bool(self.wins[first, second] or self.wins[second, first]),
             at_floor=(self._at_floor[first], self._at_floor[second]),
             is_directed=self._is_directed,
         )
 
     @cached_property
     def opponents(self) -> list[Opponents]:
-        others, compared = ~np.eye(len(self._wins), dtype=bool), ~np.isnan(self._tests.differences)
-        differ, decided = self._leads | self._leads.T, self._wins | self._wins.T
-        kinds = (self._wins, self._wins.T, compared & ~differ, differ & ~decided, ~compared)
+        others, compared = ~np.eye(len(self.wins), dtype=bool), ~np.isnan(self.tests.differences)
+        differ, decided = self.leads | self.leads.T, self.wins | self.wins.T
+        kinds = (self.wins, self.wins.T, compared & ~differ, differ & ~decided, ~compared)
         return [
             Opponents(*(", ".join(_stretches(marks.tobytes())) for marks in row))
             for row in np.stack(kinds, axis=1) & others[:, None]

@@ -7,6 +7,20 @@ from grounded_bench import Task
 
 _METRICS = {"calibrated": "calibrated score", "published": "score on published prompts"}
 _METRICS |= {name: f"{name} score" for name in ("group", "text", "image")}
+_METHODS = {
+    "log_likelihood": "likelihood",
+    "prompt_logprobs": "likelihood",
+    "top_logprobs": "the first token's likelihood",
+    "pll_word_l2r": "pseudo-likelihood",
+    "pll_original": "pseudo-likelihood, token by token",
+    "masked_fill": "filling a mask",
+    "sentinel_fill": "filling a gap",
+    "generation": "its replies",
+    "caption_against_opposite": "matching the caption against its opposite",
+    "similarity": "picture-text match",
+    "hidden_state_cosine": "hidden states",
+    "embedding_cosine": "embeddings",
+}
 _SPELLINGS = {"auroc": "AUROC", "spearman": "Spearman", "pearson": "Pearson", "pmi": "PMI", "map": "MAP"}
 NUMBERED = re.compile(r"(?i)(checkpoint|ckpt|(?:global[-_])?step|epoch|iter(?:ation)?|v)[-_]?(\d+)(?![.\d])")
 """How the name of a checkpoint starts: its unit, and its number."""
@@ -27,8 +41,22 @@ def metric_in_words(name: str) -> str:
     return _METRICS.get(name) or re.sub(r":(?=\S)", " \N{MULTIPLICATION SIGN} ", parted)
 
 
+def method_in_words(method: str) -> str:
+    form, reworded, read_by = method.rpartition("_by_")
+    return _METHODS.get(read_by, in_words(read_by)) + f", as {in_words(form)}" * bool(reworded)
+
+
+def size_in_words(parameters: int) -> str:
+    unit, letter = (10**9, "B") if parameters >= 999_500_000 else (10**6, "M")
+    return f"{parameters / unit:.3g}{letter}"
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def task_titles(names: Collection[str], installed: Mapping[str, Task]) -> dict[str, str]:

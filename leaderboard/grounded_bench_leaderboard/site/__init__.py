@@ -1,0 +1,1 @@
+"""The static site: what its pages show, and their templates, styles and scripts."""
