@@ -6,7 +6,7 @@ import re
 import shutil
 from collections import defaultdict
 from pathlib import Path
-from statistics import fmean, median_low
+from statistics import fmean, median
 from urllib.parse import unquote, urlsplit
 
 import numpy as np
@@ -169,8 +169,8 @@ def test_the_gap_between_the_worst_and_the_best_prompts(world):
         gaps.append(best - worst)
         for task, own in scores.items():
             by_task[task].append(2 * (max(own) - min(own)))
-    medians = [median_low(own) for own in by_task.values()]
-    assert figures(finding(page, "wording")) == near([median_low(gaps), max(medians), min(medians)])
+    medians = [median(own) for own in by_task.values()]
+    assert figures(finding(page, "wording")) == near([median(gaps), max(medians), min(medians)])
     assert rows == {}
 
 

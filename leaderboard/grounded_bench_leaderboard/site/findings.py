@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from statistics import median_low
+from statistics import median
 from typing import NamedTuple
 
 import numpy as np
@@ -159,7 +159,7 @@ class Wording(NamedTuple):
 
     @property
     def median(self) -> float:
-        return median_low(row.gap for row in self.spreads)
+        return median(row.gap for row in self.spreads)
 
 
 def wording(standings: Standings) -> Wording:
@@ -180,7 +180,7 @@ def wording(standings: Standings) -> Wording:
             spreads += map(Spread, models, pooled_scores(tasks), [len(tasks)] * len(models))
         for board, task in zip(boards, tasks, strict=True):
             gaps.setdefault(board.task, []).extend(map(_gap, pooled_scores([task])))
-    by_task = sorted(((name, median_low(own)) for name, own in gaps.items()), key=lambda pair: -pair[1])
+    by_task = sorted(((name, median(own)) for name, own in gaps.items()), key=lambda pair: -pair[1])
     return Wording(sorted(spreads, key=lambda row: (-row.tasks, -row.score.mean)), dict(by_task))
 
 

@@ -35,6 +35,12 @@ class Chart(NamedTuple):
     people: Mapping[str, Interval]
     """By domain, the lowest and the highest of people's known levels."""
 
+    @property
+    def has_floor_marks(self) -> bool:
+        rows = [row.by_domain for row in self.unfinished]
+        rows += [entry.by_domain for entry in self.ranking.ranked] if self.ranking else []
+        return any(score.at_floor for row in rows for score in row.values())
+
 
 def chart_of(standings: Standings, ranking: GroupRanking) -> Chart:
     return Chart(ranking.group, ranking.domains, ranking, [], _people(standings, ranking.domains))

@@ -58,7 +58,8 @@ def views(task: Task | None, headlines: Sequence[Board], others: Sequence[Board]
     """The headline comes first. The installed task's word on a metric goes before a result's."""
     grouped = {HEADLINE: list(headlines)} if headlines else {}
     for board in others:
-        grouped.setdefault(slug_of(board.metric), []).append(board)
+        key = slug_of(board.metric, "a further metric" if board.metric == HEADLINE else None)
+        grouped.setdefault(key, []).append(board)
     found = []
     for key, boards in grouped.items():
         first = boards[0].first

@@ -93,11 +93,11 @@ function retell(finding, chosen, isFiltered) {
   for (const node of every("[data-noun]", finding)) node.textContent = counted(total, node.dataset.noun);
   for (const node of every("[data-unfiltered]", finding)) node.hidden = isFiltered;
   const answer = finding.querySelector(".answer"), { answers, median } = answer.dataset;
-  const figures = rows.map((row) => row.querySelector(".score b").textContent).sort((a, b) => a - b);
+  const gaps = rows.map((row) => Number(row.dataset.gap)).sort((a, b) => a - b);
   finding.querySelector(".sentence").hidden = !total;
   answer.classList.toggle("empty", !total);
   if (!total) answer.textContent = "No evidence on these models.";
-  else if (median) answer.textContent = median.replace("{}", figures[(total - 1) >> 1]);
+  else if (median) answer.textContent = median.replace("{}", ((gaps[(total - 1) >> 1] + gaps[total >> 1]) / 2).toFixed(3));
   else answer.textContent = JSON.parse(answers)[[...counts.keys()].sort().join(" ")];
 }
 
