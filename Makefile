@@ -22,8 +22,10 @@ lint: $(VENV)/.dev
 bench: $(VENV)/.bench
 	$(BIN)/python benchmarks/speed.py
 
-site: $(VENV)/.installed
-	$(BIN)/grounded-bench leaderboard leaderboard/results --output_path site
+site: $(VENV)/.docs
+	$(BIN)/grounded-bench leaderboard leaderboard/results --output_path site --manual docs/index.html
+	rm -rf site/docs
+	$(BIN)/python docs/build.py site/docs
 
 # For the tests of the site: axe-core, which needs npm, and Chromium. That is Debian's where apt may install it,
 # and else Playwright's own.
@@ -51,6 +53,6 @@ $(VENV)/.installed: pyproject.toml constraints.txt
 	$(INSTALL) --editable .
 	touch $@
 
-$(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: $(VENV)/.installed
+$(VENV)/.dev $(VENV)/.bench $(VENV)/.docs: $(VENV)/.%: $(VENV)/.installed
 	$(INSTALL) --editable '.[$*]'
 	touch $@

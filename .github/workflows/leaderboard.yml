@@ -2,7 +2,7 @@ name: Leaderboard
 
 on:
   pull_request:
-    paths: [leaderboard/**, src/**, tasks/**]
+    paths: [leaderboard/**, src/**, tasks/**, docs/**, "**.md", Makefile]
   push:
     branches: [main]
 
@@ -19,7 +19,8 @@ jobs:
           python-version: "3.11"
       - name: Check the submitted results
         run: make test PYTEST_ARGS="tests/test_leaderboard.py -k submitted"
-      - run: make site
+      - name: Build the leaderboard and the manual
+        run: make site
       - uses: actions/upload-pages-artifact@v3
         with:
           path: site
