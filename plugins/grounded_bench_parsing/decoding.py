@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from grounded_bench_parsing.treebank import tree_fault
 
 FIRST_TRIED = 3
-"""The first search has only so many of each word's best heads."""
+"""The first search has only so many of each word's best heads. Later ones have more."""
 
 
 def best_tree(scores: NDArray[np.floating]) -> list[int]:
@@ -23,11 +23,14 @@ def best_tree(scores: NDArray[np.floating]) -> list[int]:
     if not tree_fault(greedy):
         return greedy
     regret = scores.max(axis=1, keepdims=True) - scores
-    tried = np.isfinite(regret) & (regret.argsort(axis=1).argsort(axis=1) < FIRST_TRIED)
-    tried[words, words] = True  # Each word under the one before it, so that there is a tree.
-    heads = _search(regret, tried)
-    possible = regret <= regret[words, heads].sum()
-    return _search(regret, possible) if (possible & ~tried).any() else heads
+    ranks, width = regret.argsort(axis=1).argsort(axis=1), FIRST_TRIED
+    heads: list[int] = words.tolist()  # Some tree to start from: each word under the one before it.
+    tried = np.zeros(regret.shape, bool)
+    while ((possible := regret <= regret[words, heads].sum()) & ~tried).any():
+        tried, width = possible & (ranks < width), 4 * width
+        tried[words, heads] = True
+        heads = _search(regret, tried)
+    return heads
 
 
 def _search(regret: NDArray[np.float64], arcs: NDArray[np.bool_]) -> list[int]:
