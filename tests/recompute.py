@@ -357,7 +357,7 @@ def prompt_means(table, blocks):
         return {}
     noise *= residual / squared_weights
     if (signal := effects.var(ddof=1) - noise.mean()) <= 0:
-        return dict.fromkeys(names, centre)
+        return {} if residual > 1e-18 else dict.fromkeys(names, centre)
     return dict(
         zip(names, centre + stats.zscore(effects / (signal + noise), ddof=1) * signal**0.5, strict=True)
     )

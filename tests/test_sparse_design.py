@@ -15,7 +15,7 @@ from grounded_bench.cli import main
 from grounded_bench.results import read_run
 from grounded_bench.stats.anova import TwoWayAnova
 from grounded_bench.tasks.design import deal_prompts
-from support import run
+from support import run, table_of
 
 PROMPTS = {f"p{n}": f"{{{{ claim }}}} ({n})" for n in range(17)}
 BANK = {"prompts": PROMPTS, "prompts_per_item": 4, "published_prompts": "p0"}
@@ -187,6 +187,15 @@ def test_the_spread_over_prompts_is_that_of_the_whole_table():
     for spread in (np.std, np.ptp):
         assert np.median(spread(corrected, axis=1) / spread(whole, axis=1)) == pytest.approx(1, abs=0.08)
         assert np.median(spread(plain, axis=1) / spread(whole, axis=1)) > 1.5
+
+
+def test_prompts_that_differ_less_than_noise_get_no_spread_rather_than_one_of_zero():
+    rng, filled = np.random.default_rng(0), design(200, 4, np.zeros(200, int))
+    noise = [np.where(filled, rng.random(filled.shape) < 0.5, np.nan) for _ in range(20)]
+    found = [table_of(table).estimate() for table in noise]
+    assert 5 <= sum(each.sd is None and not each.by_prompt for each in found) <= 15
+    assert all(each.sd is None or each.sd > 0 for each in found)
+    assert table_of(np.where(filled, 1, np.nan)).estimate().sd == 0
 
 
 def test_a_liking_for_one_answer_does_not_pass_for_noise(bank_task, scripted):

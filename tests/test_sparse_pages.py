@@ -61,9 +61,10 @@ def test_compare_refuses_pseudo_values_whose_cells_differ(contender, capsys):
 def test_the_pages_of_a_sparse_task(contender):
     table = read_run(contender("a", 0.8, keys=BANK)).headline
     contender("b", 0.7, keys=BANK)
+    assert not table.estimate().by_prompt  # Its prompts differ less than noise would make them.
     pages = built()
     ranking = re.search(r'(?s)<table class="ranking".*?</table>', pages["quiz"])[0]
-    assert len(re.findall(r"<title>p\d+: ", ranking)) == 128
+    assert len(re.findall(r"<title>p\d+: ", ranking)) == 64
     assert len(rows_in(pages["quiz"], "Every prompt")) == 64
     assert "Of the 64 prompts that all ranked models have, about" in pages["quiz"]
     assert "<dt>models x prompts</dt>" in pages["quiz"]
@@ -79,13 +80,13 @@ def test_the_pages_of_a_sparse_task(contender):
             {prompt for prompt, outcome in outcomes.items() if outcome == wanted} for wanted in (1, 0)
         ]
     with Path("site/data/prompts.csv").open(newline="") as file:
-        assert [row["estimated"] for row in csv.DictReader(file)] == ["True"] * 128
+        assert [row["estimated"] for row in csv.DictReader(file)] == ["True"] * 64
 
 
 def test_a_sample_with_no_figures_by_prompt_goes_through_every_command(contender):
     for name in "ab":
         assert read_run(contender(name, 0.7, keys=BANK, limit=5)).result.by_prompt == {}
-    assert "met too few items to have a score" in built()["quiz"]
+    assert "met too few items to tell it from the others" in built()["quiz"]
     assert compared("a", "b")["n_items"] == 5
     for command, file in {"table": "table.tex", "plot": "plot.svg"}.items():
         assert main([command, "results", "--output_path", file]) == 0

@@ -1,6 +1,5 @@
 """One score for a whole group of tasks: the mean over its domains of the mean over each domain's tasks."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -44,9 +43,9 @@ class Score(NamedTuple):
 
     mean: float
     ci95: Interval
-    worst: float | None
-    """With each task's worst prompt, if every task gives one."""
-    best: float | None
+    worst: float
+    """With each task's worst prompt. A task whose prompts could not be told apart gives its mean."""
+    best: float
 
     @property
     def at_floor(self) -> bool:
@@ -134,6 +133,7 @@ def pooled_scores(tasks: Sequence[GroupTask]) -> list[Score]:
     """Each model's mean over the domains of these tasks, all of which run from a floor to 1."""
     results = [[run.result for run in task.runs] for task in tasks]
     figures = np.array([[(r.mean, *r.ci95, r.worst, r.best) for r in own] for own in results], dtype=float)
+    figures = np.where(np.isnan(figures), figures[..., :1], figures)
     means, lows, highs, *extremes = np.moveaxis(figures, 2, 0)
     floors, weights = _floors(tasks), domain_weights([task.domain for task in tasks])
     pooled = [
@@ -141,8 +141,7 @@ def pooled_scores(tasks: Sequence[GroupTask]) -> list[Score]:
         *(overall_scores(Scores(each, each, each), floors, weights).means for each in extremes),
     ]
     return [
-        Score(mean, (low, high), *(None if math.isnan(end) else end for end in ends))
-        for mean, low, high, *ends in np.transpose(pooled).round(12).tolist()
+        Score(mean, (low, high), *ends) for mean, low, high, *ends in np.transpose(pooled).round(12).tolist()
     ]
 
 

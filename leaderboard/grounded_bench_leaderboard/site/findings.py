@@ -185,11 +185,11 @@ def wording(standings: Standings) -> Wording:
 
 
 def _gap(score: Score) -> float:
-    return (score.best or 0) - (score.worst or 0)
+    return score.best - score.worst
 
 
 def _has_spread(entry: Entry) -> bool:
-    return entry.result.variant == "prompt" and len(entry.result.by_prompt) > 1
+    return entry.result.variant == "prompt" and entry.result.n_prompts > 1
 
 
 class Knowledge(NamedTuple):

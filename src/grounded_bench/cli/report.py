@@ -181,6 +181,8 @@ def _notes(result: Result) -> Iterator[str]:
             )
     if precision := result.precision:
         yield _precision(precision, result.variant)
+    if result.n_prompts > 1 and not result.by_prompt:
+        yield "Each prompt met too few items to tell it from the others. Try --prompts_per_item all."
     # Among the many prompts of a bank, one nearly always dissents.
     if result.prompt_agreement is not None and result.prompts_per_item >= result.n_prompts:
         yield f"All {result.variant}s agree on {result.prompt_agreement:.0%} of the items."

@@ -34,7 +34,7 @@ class Estimate(BaseModel):
     max: float | None
     ci95: Interval
     by_prompt: dict[str, float]
-    """Empty, and with no `sd`, `min` or `max`, where each prompt met too few of the items."""
+    """Empty, and with no `sd`, `min` or `max`, where each prompt met too few items to tell it apart."""
     floor: float | None
     """What a model gets without knowing the answer."""
 
@@ -173,9 +173,15 @@ class _Stack:
         )
 
     def estimates(self) -> list[Estimate]:
-        means, by_prompt = self.analysis.each(), self.prompt_means()
-        rounded = [[] if own is None else _rounded(own) for own in by_prompt]
-        sds = np.std(rounded, axis=1, ddof=1).tolist() if len(rounded[0]) > 1 else [None] * len(rounded)
+        means = self.analysis.each()
+        # Where noise could explain all their differences, the prompts are shrunk to one value. To report
+        # that would say that wording does not matter, when these items could not show whether it does.
+        is_noisy = (means.from_residual > 1e-18) & (not self._first.is_complete)
+        rounded = [
+            [] if own is None or (noisy and np.ptp(own) < 1e-12) else _rounded(own)
+            for own, noisy in zip(self.prompt_means(), is_noisy, strict=True)
+        ]
+        sds = [float(np.std(values, ddof=1)) if len(values) > 1 else None for values in rounded]
         return [
             Estimate(
                 n_items=len(table.items),
