@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from random import Random
-from typing import Any
+from typing import Any, Literal
 
 from grounded_bench import Plan, RunConfig, Sampling, registry
 from grounded_bench.backend import BackendSettings
@@ -32,8 +32,8 @@ class Work:
     dtype: str = "float32"
     """On a GPU, `auto` is each side's default."""
     options: Mapping[str, Any] = field(default_factory=dict)
-    whole_table: bool = False
-    """Whether every item meets every prompt of the bank."""
+    prompts_per_item: int | Literal["all"] | None = None
+    """In place of the task's own number."""
     sample: int | None = None
     """So many of the requests, drawn at random."""
     same_kernels: bool = False
@@ -55,7 +55,7 @@ class Work:
             data_folder(None),
             prompts=list(Task(Catalog().tasks[self.task]).variants)[: self.prompts] if self.prompts else None,
             sampling=Sampling(self.limit, controls=(), allow_missing_images=True),
-            overrides=Overrides(num_fewshot=self.shots, prompts_per_item="all" if self.whole_table else None),
+            overrides=Overrides(num_fewshot=self.shots, prompts_per_item=self.prompts_per_item),
         )
         plan = Plan(config)
         requests = plan.task_run(plan.tasks[0], sees=True).requests

@@ -12,9 +12,12 @@ SAMPLE = 96
 
 
 def sparse_against_whole(title: str, scale: float) -> str:
-    """Our default design, beside lm-eval on every prompt. Its time is scaled up from a sample."""
-    sparse = Work("implica", SMOL, 20).scaled(scale)
-    whole = replace(sparse, whole_table=True)
+    """A design whose interval is within 15% of the whole table's, beside lm-eval on every prompt.
+
+    Its time is scaled up from a sample.
+    """
+    sparse = Work("implica", SMOL, 12, prompts_per_item=16).scaled(scale)
+    whole = replace(sparse, prompts_per_item="all")
     own, count = apart(ours, sparse), len(whole.requests())
     race = Race(replace(whole, sample=SAMPLE), {lm_eval: (4, 16)}).run(1)
     alike, installed = (
@@ -28,7 +31,7 @@ def sparse_against_whole(title: str, scale: float) -> str:
 ROWS: Rows = {
     "ImpliCA, SmolLM2": Race(Work("implica", SMOL, 20, prompts=8), {lm_eval: (4, 16)}),
     "ImpliCA, gpt2": Race(Work("implica", GPT2, 20, prompts=8), {lm_eval: (4, 16)}),
-    "ImpliCA's sparse design, SmolLM2": sparse_against_whole,
+    "sparse ImpliCA, 16 prompts for each item, SmolLM2": sparse_against_whole,
     "EventsAdapt, BERT": Race(Work("events_adapt", BERT, 6), {minicons: (1, 4, 16)}),
     "VSR, 8 prompts, SmolVLM": Race(
         Work("vsr", SMOLVLM, 3, prompts=8, backend="llava", options={"do_image_splitting": False}),

@@ -1,8 +1,8 @@
 """Set the sparse design beside the whole table, on a real model.
 
-python benchmarks/sparse.py TASK MODEL [--limit N]
+python benchmarks/sparse.py TASK MODEL [--limit N] [--prompts_per_item N ...] [--designs 100]
 
-The model answers every item under every prompt of the bank. 100 designs are drawn from those answers, and
+The model answers every item under every prompt of the bank. Designs are drawn from those answers, and
 each is graded as a sparse run would be, calibration included.
 """
 
@@ -11,6 +11,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from statistics import median
 
@@ -22,8 +23,6 @@ from grounded_bench.stats import Estimate
 from grounded_bench.tasks.design import deal_prompts
 from grounded_bench.utils import data_folder
 
-DESIGNS = 100
-
 
 def whole_table(task: str, model: str, limit: int | None) -> list[Sample]:
     with tempfile.TemporaryDirectory() as output:
@@ -34,14 +33,14 @@ def whole_table(task: str, model: str, limit: int | None) -> list[Sample]:
     return [replace(s, options=s.answers or ()) for s in samples if s.prompt in result["by_prompt"]]
 
 
-def designs(task_run: TaskRun, samples: Sequence[Sample]) -> Iterator[list[Sample]]:
+def designs(
+    task_run: TaskRun, samples: Sequence[Sample], per_item: int, count: int
+) -> Iterator[list[Sample]]:
     items, bank = task_run.selection.items, sorted({sample.prompt for sample in samples})
-    per_item = task_run.task.spec.prompts_per_item
-    assert isinstance(per_item, int), "The task is not sparse."
     clusters = {item.cluster: Counter[tuple[str, ...]]() for item in items}
     for item in items:
         clusters[item.cluster][item.label] += 1
-    for draw in range(DESIGNS):
+    for draw in range(count):
         dealt = deal_prompts(
             [f"{draw} {name}" for name in clusters], [*clusters.values()], len(bank), per_item
         )
@@ -60,19 +59,26 @@ def main() -> None:
     parser.add_argument("task")
     parser.add_argument("model")
     parser.add_argument("--limit", type=int)
+    parser.add_argument("--prompts_per_item", type=int, nargs="+", help="by default, the task's own number")
+    parser.add_argument("--designs", type=int, default=100)
     args = parser.parse_args()
     plan = Plan(RunConfig([args.task], data_folder(None), sampling=Sampling(args.limit)))
     task_run, samples = plan.task_run(plan.tasks[0]), whole_table(args.task, args.model, args.limit)
-    print("| task, model | metric | whole: mean, SD | error of the mean | sparse SD | width ratio |")
-    for measure in task_run.scheme.measures[:2]:
+    own = task_run.task.spec.prompts_per_item
+    assert isinstance(own, int), "The task is not sparse."
+    print(
+        "| task, model | metric | prompts for each item | whole: mean, SD | error of the mean "
+        "| sparse SD | width ratio |"
+    )
+    for per_item, measure in product(args.prompts_per_item or [own], task_run.scheme.measures[:2]):
         whole = estimate(measure, samples)
-        drawn = [estimate(measure, design) for design in designs(task_run, samples)]
+        drawn = [estimate(measure, design) for design in designs(task_run, samples, per_item, args.designs)]
         error = median(abs(sparse.mean - whole.mean) for sparse in drawn)
         spread = median(sparse.sd or 0 for sparse in drawn)
         ratio = median(high - low for low, high in (sparse.ci95 for sparse in drawn)) / (
             whole.ci95[1] - whole.ci95[0]
         )
-        names = f"{args.task}, {args.model.rpartition('/')[2]} | {measure.name}"
+        names = f"{args.task}, {args.model.rpartition('/')[2]} | {measure.name} | {per_item}"
         print(f"| {names} | {whole.mean:.3f}, {whole.sd:.3f} | {error:.3f} | {spread:.3f} | {ratio:.2f} |")
 
 
