@@ -66,6 +66,15 @@ def test_outside_the_checkout_it_runs_starter_and_builds_a_leaderboard(environme
     assert not {"tasks", "plugins", "src", "leaderboard"} & {p.name for p in environment.glob("lib/*/*/*")}
 
 
+def test_every_package_is_installed_with_its_data_files(environment):
+    [libraries] = environment.glob("lib/*/site-packages")
+    packages = list(ROOT.glob("[a-z]*/grounded_bench*/"))
+    assert len(packages) >= 15
+    for package in packages:
+        files = [f for f in package.rglob("*") if f.is_file() and "__pycache__" not in f.parts]
+        assert [f for f in files if not (libraries / f.relative_to(package.parent)).exists()] == []
+
+
 def test_the_tutorials_make_a_task_and_a_backend_and_submit_their_results(environment):
     printed = follow("CONTRIBUTING.md", environment)
     assert "kitchen is valid: 4 items, 4 prompts" in printed
