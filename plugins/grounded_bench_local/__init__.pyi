@@ -1,7 +1,7 @@
 from .adapters import uses_adapter
 from .architectures import reserved_positions
 from .backend import EngineBackend, LocalBackend
-from .batching import PADDED, TREE, Batch, Budget, tree_batches
+from .batching import PADDED, TREE, Batch, Budget, by_size, tree_batches
 from .chat import chat_context, close_reasoning
 from .checkpoint import Checkpoint, find_checkpoint, hash_folder
 from .engine import Engine, model_details
@@ -53,6 +53,7 @@ __all__ = [
     "WordEncoder",
     "WordLabels",
     "Words",
+    "by_size",
     "chat_context",
     "choose_device",
     "close_reasoning",

@@ -1,8 +1,9 @@
 """Dividing inputs into batches. A batch is a list of rows, and a row holds one input or a tree of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
+from typing import TypeVar
 
 from grounded_bench_local.probes import Input, shared_length
 
@@ -94,3 +95,21 @@ def stacked(path: str, rows: Sequence[Row], budget: Budget) -> Iterator[Batch]:
         taken.append(row)
     if taken:
         yield Batch(path, taken)
+
+
+_Row = TypeVar("_Row")
+
+
+def by_size(rows: Iterable[_Row], size: Callable[[_Row], int], cells: int) -> Iterator[list[_Row]]:
+    """Batches of rows of like size, shortest first.
+
+    Once padded, each has at most `cells`, or just one row.
+    """
+    batch: list[_Row] = []
+    for row in sorted(rows, key=size):
+        if batch and size(row) * (len(batch) + 1) > cells:
+            yield batch
+            batch = []
+        batch.append(row)
+    if batch:
+        yield batch

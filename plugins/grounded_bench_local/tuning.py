@@ -2,7 +2,7 @@
 
 import copy
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -11,6 +11,7 @@ from tokenizers import AddedToken
 from torch import Tensor, nn
 
 from grounded_bench import BenchError
+from grounded_bench_local.batching import by_size
 from grounded_bench_local.cpu import packed_weights
 from grounded_bench_local.families.base import Family
 from grounded_bench_local.new_words import NewWords
@@ -50,7 +51,7 @@ def fine_tuned(original: Any, family: Family, tuning: FineTuning) -> tuple[Any, 
                 drawn = [
                     anchor[n] for n in torch.randperm(len(tuning.anchor))[: tuning.anchor_batch].tolist()
                 ]
-                for part in _parts(drawn):
+                for part in by_size(drawn, len, ANCHOR_TOKENS):
                     (
                         _divergence(original, model, part, new.first) * tuning.anchor_weight / len(drawn)
                     ).backward()
@@ -82,17 +83,6 @@ def _masked(family: Family, tuning: FineTuning) -> tuple[list[Tokens], Tensor]:
             starts[masked], used = used, used + len(masked)
         targets += [(starts[masked] + place, token) for place, token in enumerate(ids)]
     return list(starts), torch.tensor(targets)
-
-
-def _parts(sentences: Sequence[Tokens]) -> Iterator[list[Tokens]]:
-    part: list[Tokens] = []
-    for sentence in sorted(sentences, key=len):
-        if part and len(sentence) * (len(part) + 1) > ANCHOR_TOKENS:
-            yield part
-            part = []
-        part.append(sentence)
-    if part:
-        yield part
 
 
 def _at_head(model: Any, sentences: Sequence[Tokens]) -> tuple[Tensor, Tensor]:

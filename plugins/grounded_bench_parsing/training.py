@@ -7,11 +7,11 @@ import torch
 from torch import Tensor, nn
 
 from grounded_bench import BenchError
-from grounded_bench_local import Labels, WordEncoder, Words
+from grounded_bench_local import Labels, WordEncoder, Words, by_size
 from grounded_bench_parsing.decoding import best_tree
 from grounded_bench_parsing.network import Biaffine
 from grounded_bench_parsing.recipe import Lessons, Settings
-from grounded_bench_parsing.schedule import by_size, rate_share
+from grounded_bench_parsing.schedule import rate_share
 from grounded_bench_parsing.treebank import Tree
 
 PADDING = -1

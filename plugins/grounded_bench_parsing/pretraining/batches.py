@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from grounded_bench_parsing.schedule import by_size
+from grounded_bench_local import by_size
 
 POOL = 50
 """So many batches' worth of lines are sorted by length together, so that little of a batch is padding."""
