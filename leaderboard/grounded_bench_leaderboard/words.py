@@ -22,6 +22,10 @@ _METHODS = {
     "embedding_cosine": "embeddings",
 }
 _SPELLINGS = {"auroc": "AUROC", "spearman": "Spearman", "pearson": "Pearson", "pmi": "PMI", "map": "MAP"}
+_SPELLINGS |= {
+    word: word.upper() for word in ("las", "uas", "upos", "f1", "sov", "svo", "osv", "ovs", "vso", "vos")
+}
+_SPELLINGS |= {"kendall": "Kendall", "jensen": "Jensen", "shannon": "Shannon", "superglue": "SuperGLUE"}
 NUMBERED = re.compile(r"(?i)(checkpoint|ckpt|(?:global[-_])?step|epoch|iter(?:ation)?|v)[-_]?(\d+)(?![.\d])")
 """How the name of a checkpoint starts: its unit, and its number."""
 
