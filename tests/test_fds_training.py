@@ -114,7 +114,7 @@ def test_the_held_out_figures_equal_a_plain_count():
     more = [
         np.concatenate(pair) for pair in [(rows, rows[:2]), (words, [words[0], [-1, 0, 5]]), (groups, [0, 0])]
     ]
-    found = held_out_figures(model, Examples(pixies, *more))
+    found = held_out_figures((model, Examples(pixies, *more)))
     gains, right = np.zeros((2, 4200, 3))
     for (n, role), word in np.ndenumerate(words):
         counts = known.COUNTS[:, role]
@@ -128,6 +128,11 @@ def test_the_held_out_figures_equal_a_plain_count():
     assert figures["log_probability"]["difference"] == pytest.approx(gains.mean())
     plain = stats.ttest_1samp(by_picture, 0).confidence_interval()
     assert figures["log_probability"]["ci95"] == pytest.approx([*plain], abs=0.01 * (plain.high - plain.low))
+    twice = held_out_figures(*[(model, Examples(pixies, *more))] * 2)["figures"]["all"]
+    assert (
+        twice["clusters"] == 2100
+    )  # Twice the clusters and twice the variance leave the interval as it was.
+    assert twice["log_probability"]["ci95"] == pytest.approx(figures["log_probability"]["ci95"], abs=1e-3)
 
 
 def test_zipped_files_give_the_same_model(genome):

@@ -1,6 +1,8 @@
 """Naming the boxes of held-out pictures, against a baseline that knows only each role's word frequencies."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -15,29 +17,37 @@ from grounded_bench_fds.world import Array
 PARTS = {"all": ROLES, "nouns": ("subject", "object"), "relations": ("verb",)}
 MEASURES = ("accuracy", "log_probability")
 FEWEST_CLUSTERS = 2
+CROSS_VALIDATION = 2
+"""Folds train on each other's pictures, which can double the variance that their outcomes show."""
 
 
-def held_out_figures(model: Parameters, examples: Examples) -> dict[str, Any]:
-    """A word of `examples` is -1 if the model lacks it. Each word of a box counts once in each role."""
-    scored, groups, unseen = {}, {}, 0
-    for role, name in enumerate(ROLES):
+def held_out_figures(*folds: tuple[Parameters, Examples]) -> dict[str, Any]:
+    """Each fold is a model and its held-out examples, in which a word that the model lacks is -1.
+
+    Each word of a box counts once in each role.
+    """
+    scored: dict[str, list[Array]] = {name: [] for name in ROLES}
+    groups: dict[str, list[Any]] = {name: [] for name in ROLES}
+    unseen = 0
+    for (fold, (model, examples)), (role, name) in product(enumerate(folds), enumerate(ROLES)):
         cases = np.stack([examples.rows[:, role], examples.words[:, role], examples.groups], axis=1)
         cases = np.unique(cases, axis=0)
         known = (cases[:, 1] >= 0) & (model.counts[cases[:, 1], role] > 0)
-        rows, words, groups[name] = cases[known].T
+        rows, words, own = cases[known].T
         unseen += int((~known).sum())
-        parts = [
+        groups[name].append(own * len(folds) + fold)
+        scored[name] += [
             _scored(model, role, examples.pixies[rows[at : at + ROWS_AT_ONCE]], words[at : at + ROWS_AT_ONCE])
             for at in range(0, len(rows) + 1, ROWS_AT_ONCE)
         ]
-        scored[name] = np.concatenate(parts, axis=-1)
-    figures = {}
+    figures, effect = {}, CROSS_VALIDATION if len(folds) > 1 else 1
     for part, names in PARTS.items():
-        values = np.concatenate([scored[name] for name in names], axis=-1)
-        distinct, clusters = np.unique(np.concatenate([groups[name] for name in names]), return_inverse=True)
+        values = np.concatenate([each for name in names for each in scored[name]], axis=-1)
+        of_boxes = np.concatenate([each for name in names for each in groups[name]])
+        distinct, clusters = np.unique(of_boxes, return_inverse=True)
         if len(distinct) >= FEWEST_CLUSTERS:
             figures[part] = {"boxes": len(clusters), "clusters": len(distinct)} | {
-                measure: _compared(pair, clusters, measure)
+                measure: _compared(pair, clusters, measure, effect)
                 for measure, pair in zip(MEASURES, values, strict=True)
             }
     return {"unseen_words": unseen, "figures": figures}
@@ -52,7 +62,7 @@ def _scored(model: Parameters, role: int, pixies: Any, words: Any) -> Array:
     return np.array([accuracies, [logs[np.arange(len(own)), own], np.log(counts[own] / counts.sum())]])
 
 
-def _compared(pair: Array, clusters: Any, measure: str) -> dict[str, Any]:
+def _compared(pair: Array, clusters: Any, measure: str, design_effect: float) -> dict[str, Any]:
     items, classes = list(map(str, range(len(clusters)))), np.zeros_like(clusters)
     model, baseline = (
         Outcomes(
@@ -60,7 +70,7 @@ def _compared(pair: Array, clusters: Any, measure: str) -> dict[str, Any]:
         )
         for values in pair
     )
-    gain = model.minus(baseline).estimate()
+    gain = replace(model.minus(baseline), design_effect=design_effect).estimate()
     return {"fds": pair[0].mean(), "frequency": pair[1].mean(), "difference": gain.mean, "ci95": gain.ci95}
 
 

@@ -88,12 +88,12 @@ def run(
     settings = replace(
         settings, dimensions=dimensions, min_pair_count=least, epochs=epochs, weight_decay=decay
     )
-    model, places = _fitted(examples, list(corpus.words), epochs, decay, settings.seed, on)
+    model, places = fit_model(examples, list(corpus.words), epochs, decay, settings.seed, on)
     yield (
         f"Trained {len(model.words):,} words in {dimensions} dimensions, on {len(examples.rows):,} triples "
         f"from {len(training):,} pictures."
     )
-    found = held_out_figures(model, tests._replace(words=places[tests.words])) if tests else None
+    found = held_out_figures((model, tests._replace(words=places[tests.words]))) if tests else None
     record = {
         "relationships": {relationships.name: hash_file(relationships)} if relationships else "drawn scenes",
         "pictures_sha256": hash_json([boxed.picture.sha256 for boxed in corpus.pictures]),
@@ -147,7 +147,7 @@ def _dimensions(asked: int | None, triples: int) -> int:
     return chosen
 
 
-def _fitted(
+def fit_model(
     examples: Examples, spellings: Sequence[str], epochs: int, decay: float, seed: int, device: torch.device
 ) -> tuple[storage.Parameters, Any]:
     """The model, and the place in it of each of `spellings`, which is -1 if no example has the word."""
