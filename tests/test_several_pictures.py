@@ -81,7 +81,7 @@ def test_architecture_is_exact_on_its_expected_path(tmp_path, sequences, name):
     requests += [Cloze(f"It is {BLANK}.", WORDS, sequences[2]), Sentence("The cat.", sequences[2])]
     responses = answer(load(tmp_path / "model", backend="llava"), requests)
     assert scores(responses) == pytest.approx([x for r in requests for x in plain.scores(r)], abs=1e-3)
-    assert {r.details["path"] for r in responses} == {"padded" if "past_window" in name else "prefix_tree"}
+    assert {r.details["path"] for r in responses} == {"prefix_tree"}
     assert not any(response.warnings for response in responses)
     assert responses[0].scores != pytest.approx(responses[1].scores, abs=2e-3), "their order matters"
 
