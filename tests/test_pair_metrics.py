@@ -52,12 +52,15 @@ def test_a_liking_for_one_answer_cancels_in_the_contrast(make_task, reader, odds
 def test_the_contrast_of_replies_is_their_accuracy(make_task, scripted):
     def respond(requests):
         for each in requests:
-            reply = "Yes" if float(each.text.split()[0]) > 0 else "No"
+            lean = float(each.text.split()[0])
+            reply = "Yes" if lean > 0 else "No" if lean < 0 else "Who knows?"
             yield {each: Response(each.text, each.answers, None, None, "generation", reply=reply)}
 
     scripted.respond = respond
     result, _ = run(make_task(rows([(1, -1), (1, -1), (5, 4), (-1, 1)]), **KEYS), "scripted")
     assert means(result) == [5 / 8, 1 / 2, 5 / 8]
+    result, _ = run(make_task(rows([(1, -1), (1, 0), (0, 0), (0, 1)]), **KEYS), "scripted")
+    assert means(result) == [3 / 8, 1 / 4, 3 / 8]
 
 
 @pytest.mark.parametrize(("line", "message"), [("1 a,No,0", "two items"), ("1 a,No,9\n1 b,No,9", "one gold")])

@@ -10,7 +10,7 @@ from grounded_bench import BenchError
 from grounded_bench.requests import Choice
 from grounded_bench.tasks.replies import first_line_of, parse
 from plain import Plain, PlainVision
-from support import FLAN, SMOL, answer, load, run
+from support import FLAN, SMOL, answer, load, run, trials_of
 
 YES = [
     "Yes, I notice it",
@@ -227,3 +227,17 @@ def test_replies_without_an_answer_are_null_and_wrong_and_counted(make_task, tin
     assert (result["truncated"], result["invalid_rate"]) == (cut, (8 - cut) / 8)
     with pytest.raises(BenchError, match="generates no text"):
         run(make_task(), model_args=f"pretrained={tiny_bert},method=generate")
+
+
+def test_sentences_as_options_stand_one_to_a_line_and_need_no_period(make_task):
+    options = ["the tap ran, and ran.", "the bath was full."]
+    keys = {"kind": "cloze", "choices": options, "prompts": {"p": "{{ claim }} {{ blank }}"}}
+    [trial] = trials_of(make_task("claim,answer\nWhy?,the bath was full.", **keys), as_questions=True)
+    assert "\nOptions:\n- the bath was full.\n- the tap ran, and ran.\nReply" in trial.requests[0].text
+    replies = [
+        "the bath was full",
+        "**The bath was full.**",
+        "The tap ran, and ran",
+        "the bath was full of ducks",
+    ]
+    assert [parse(reply, options) for reply in replies] == [1, 1, 0, None]

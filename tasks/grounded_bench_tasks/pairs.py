@@ -32,13 +32,16 @@ def both_right(samples: Sequence[Sample], *, same: str, balance: str | None = No
 
 
 def _margin(sample: Sample, partner: Sample) -> float:
-    """How far its gold leads its partner's. A reply has no scores, so there the answer given leads by 1."""
+    """How far its gold leads its partner's.
+
+    Of replies, the answer given leads by 1, and an invalid one is wrong.
+    """
     if sample.gold == partner.gold:
         raise BenchError(f"the items {sample.item!r} and {partner.item!r} are a pair, but have one gold.")
     own, rival = (sample.position_of(str(each.gold)) for each in (sample, partner))
     if sample.scores and partner.scores:
         return sample.exclusive_scores[own] - sample.exclusive_scores[rival]
-    return float(own in sample.picked) - float(rival in sample.picked)
+    return float(own in sample.picked) - float(rival in sample.picked) if sample.picked else -1
 
 
 def _by_pair(

@@ -171,6 +171,7 @@ def parse(reply: str, answers: Sequence[str], cut: bool = False) -> int | None:
     if _REFUSAL.search(re.split(r"[.!?\n]", text, maxsplit=1)[0]):
         return None
     plain = [re.sub(r"\A\(([^()]*)\)\Z", r"\1", _folded(answer)) for answer in answers]
+    plain = [word.removesuffix(".") if " " in word else word for word in plain]  # That of a sentence.
     words = sorted({word for word in plain if word and word in text}, key=lambda word: (-len(word), word))
     if not words:
         return None

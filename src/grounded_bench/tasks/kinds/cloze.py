@@ -72,6 +72,10 @@ class ClozeKind(_BlankKind):
 
 
 def _as_question(cloze: str, options: Sequence[str]) -> str:
-    listed = ", ".join(sorted(options))  # The order in which the task lists them must not matter.
+    ordered = sorted(options)  # The order in which the task lists them must not matter.
+    if any(", " in option or option.endswith(".") for option in options):
+        listed = "".join(f"\n- {option}" for option in ordered)
+    else:
+        listed = f" {', '.join(ordered)}."
     text = without_separators(cloze).replace(BLANK, "___")
-    return f"Fill in the blank.\n{text}\nOptions: {listed}.\nReply with the option alone."
+    return f"Fill in the blank.\n{text}\nOptions:{listed}\nReply with the option alone."
