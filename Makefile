@@ -8,7 +8,7 @@ AXE := $(VENV)/axe-core-$(AXE_VERSION)
 .PHONY: run test lint bench llama browser site
 
 run: $(VENV)/.installed
-	$(BIN)/grounded-bench --tasks starter --model hf --limit 36
+	$(BIN)/grounded-bench --tasks starter --model hf --limit 24
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(PYTEST_ARGS)
