@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from itertools import groupby
 from operator import attrgetter
 
@@ -106,8 +107,7 @@ class Scorer:
 
     def confirms_reply(self, probe: Probe, score: float) -> bool:
         """Whether a reply from a tree has the score that it gets alone. If not, no more come from trees."""
-        plain = self.forward(Batch.single(probe.input), {probe.input: [probe]})[probe]
-        if not self._agrees(probe, score, plain, "reply"):
+        if not self._agrees(probe, score, self._alone(probe), "reply"):
             self._replies_from_trees = False
         return self._replies_from_trees
 
@@ -190,11 +190,11 @@ class Scorer:
         """Faster copies of the weights for the meantime, unless memory is short."""
         return packed_weights(self.forward.model) if worthwhile and self._may_widen else nullcontext()
 
-    def _tolerates(self, gap: float, probe: Probe) -> bool:
-        def alone() -> float:
-            return self.forward(Batch.single(probe.input), {probe.input: [probe]})[probe]
+    def _alone(self, probe: Probe) -> float:
+        return self.forward(Batch.single(probe.input), {probe.input: [probe]})[probe]
 
-        tokens = len(probe.targets)
+    def _tolerates(self, gap: float, probe: Probe) -> bool:
+        tokens, alone = len(probe.targets), partial(self._alone, probe)
         return gap <= self._tolerance * tokens or is_rounding(gap, tokens, self.forward.model, alone)
 
     def shrink(self) -> bool:

@@ -220,9 +220,8 @@ def sample_together(items: Sequence[Item], limit: int | None, seed: int, column:
     if limit is None:
         return list(items)
     group_of = {item.id: label_key(str(item.values[column])) for item in items}
-    firsts = {group_of[item.id]: item for item in reversed(items)}
     sizes, chosen = Counter(group_of.values()), set()
-    for group in dealt([replace(first, id=name) for name, first in firsts.items()], seed):
+    for group in dealt(_one_for_each_group(items, group_of), seed):
         if limit <= 0:
             break
         chosen.add(group.id)
@@ -231,8 +230,13 @@ def sample_together(items: Sequence[Item], limit: int | None, seed: int, column:
 
 
 def sample_clusters(items: Sequence[Item], limit: int | None, seed: int) -> list[Item]:
-    """All the items of `limit` clusters. A cluster has the class of its first item."""
-    firsts = {item.cluster: item for item in reversed(items)}
-    clusters = [replace(first, id=cluster) for cluster, first in firsts.items()]
+    """All the items of `limit` clusters."""
+    clusters = _one_for_each_group(items, {item.id: item.cluster for item in items})
     chosen = {cluster.id for cluster in sample_items(clusters, limit, seed)}
     return [item for item in items if item.cluster in chosen]
+
+
+def _one_for_each_group(items: Sequence[Item], group_of: Mapping[str, str]) -> list[Item]:
+    """Each group's first item under the group's name, so that a group has the class of that item."""
+    firsts = {group_of[item.id]: item for item in reversed(items)}
+    return [replace(first, id=name) for name, first in firsts.items()]
