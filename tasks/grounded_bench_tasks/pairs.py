@@ -3,10 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from grounded_bench import BenchError, Grid, Metric, Sample
-from grounded_bench.stats import Outcomes
-
-_DECIMALS = 9
-"""So that a model which ignores what sets the two items apart ties, whatever the rounding."""
+from grounded_bench.stats import TIE_DECIMALS, Outcomes
 
 
 def contrast(samples: Sequence[Sample], *, same: str, balance: str | None = None) -> Outcomes | None:
@@ -16,7 +13,7 @@ def contrast(samples: Sequence[Sample], *, same: str, balance: str | None = None
     """
 
     def credit(one: Sample, other: Sample) -> float:
-        shift = round(_margin(one, other) + _margin(other, one), _DECIMALS)
+        shift = round(_margin(one, other) + _margin(other, one), TIE_DECIMALS)
         return 0.5 if shift == 0 else float(shift > 0)
 
     return _by_pair(samples, same, balance, credit, floor=1 / 2)

@@ -8,11 +8,10 @@ import numpy as np
 from grounded_bench.errors import BenchError
 from grounded_bench.grading.samples import Sample
 from grounded_bench.stats.anova import codes
+from grounded_bench.stats.outcomes import TIE_DECIMALS
 
 FEWEST_ITEMS = 20
 """A prompt that meets fewer gives too rough a measure of its preference."""
-_DECIMALS = 9
-"""So that a model which ignores the item is left with ties, and not with rounding errors."""
 
 
 def share_their_answers(samples: Sequence[Sample]) -> bool:
@@ -55,7 +54,7 @@ def calibrated_scores(samples: Sequence[Sample], scores: Sequence[Sequence[float
         table -= np.logaddexp.reduce(table, axis=1, keepdims=True)
         answers = codes(answer for row in rows for answer in _answers(samples[row], by_text))
         means = np.bincount(answers, table.ravel()) / np.bincount(answers)
-        calibrated = (table - means[answers].reshape(table.shape)).round(_DECIMALS)
+        calibrated = (table - means[answers].reshape(table.shape)).round(TIE_DECIMALS)
         for row, own in zip(rows, calibrated.tolist(), strict=True):
             found[row] = own
     return found

@@ -14,11 +14,8 @@ from grounded_bench.grading.samples import Sample
 from grounded_bench.stats import distributions
 from grounded_bench.stats.grid import Grid
 from grounded_bench.stats.intervals import Array
-from grounded_bench.stats.outcomes import Outcomes, Scale
+from grounded_bench.stats.outcomes import TIE_DECIMALS, Outcomes, Scale
 from grounded_bench.stats.pseudovalues import spearman_values
-
-_DECIMALS = 9
-"""So that equal scores tie, whatever the rounding errors."""
 
 
 def spearman(samples: Sequence[Sample]) -> Outcomes:
@@ -123,7 +120,7 @@ def _in_order(sample: Sample, values: Array) -> Array:
 def _comparable(shares: Array) -> Array:
     """Log-odds, which keep shares near 0 or 1 apart where rounding would tie them."""
     others = shares @ (1 - np.eye(shares.shape[-1]))
-    odds: Array = (np.log(shares.clip(1e-300)) - np.log(others.clip(1e-300))).round(_DECIMALS)
+    odds: Array = (np.log(shares.clip(1e-300)) - np.log(others.clip(1e-300))).round(TIE_DECIMALS)
     return odds
 
 

@@ -9,13 +9,14 @@ from grounded_bench.stats.comparison import (
 )
 from grounded_bench.stats.distributions import kendall_direction
 from grounded_bench.stats.intervals import ALPHA, Interval, clears_floor, holm
-from grounded_bench.stats.outcomes import Estimate, Outcomes
+from grounded_bench.stats.outcomes import TIE_DECIMALS, Estimate, Outcomes
 from grounded_bench.stats.overall import Scores, domain_weights, overall_scores, overall_tests
 from grounded_bench.stats.pseudovalues import auroc_values
 from grounded_bench.stats.sensitivity import PromptSensitivity, prompt_sensitivity
 
 __all__ = [
     "ALPHA",
+    "TIE_DECIMALS",
     "Estimate",
     "Interval",
     "Outcomes",

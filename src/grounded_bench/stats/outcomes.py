@@ -19,6 +19,8 @@ The cells of an `area` or a `correlation` are pseudo-values, which hold only tog
 BOUNDS: dict[Scale, Interval] = {"share": (0, 1), "signed": (-1, 1), "area": (0, 1), "correlation": (-1, 1)}
 FEWEST_FOR_RANGE = 5
 """The range of fewer items than this says little about where the next could lie."""
+TIE_DECIMALS = 9
+"""Scores are rounded to this many places before they are compared, so that rounding errors break no tie."""
 CELLS_IN_A_STACK = 2**16
 """A larger stack no longer fits the processor's cache."""
 _Found = TypeVar("_Found")
