@@ -57,14 +57,8 @@ _count = click.IntRange(min=1)
     type=click.FloatRange(0, 1),
     help="of the lexicon (default: 1 over the number of words read)",
 )
-@click.option(
-    "--seed",
-    metavar="N",
-    type=click.IntRange(min=0),
-    default=0,
-    help="of the split and the order (default: 0)",
-)
-@click.option("--device", metavar="NAME", help="cpu, cuda:0, mps and so on (default: the best at hand)")
+@options.seed(type=click.IntRange(min=0), help="of the split and the order (default: 0)")
+@options.device()
 @options.no_cache(help="keep no features for a later run")
 def train_fds(**flags: Any) -> None:
     """Train a Functional Distributional Semantics model on boxed pictures."""

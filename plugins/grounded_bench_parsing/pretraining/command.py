@@ -44,10 +44,8 @@ _count = click.IntRange(min=1)
     default="float32",
     help="of the arithmetic; the weights stay float32",
 )
-@click.option(
-    "--seed", metavar="N", type=click.IntRange(min=0), default=0, help="of the order, masks and dropout"
-)
-@click.option("--device", metavar="NAME", help="cpu, cuda:0, mps and so on (default: the best at hand)")
+@options.seed(type=click.IntRange(min=0), help="of the order, masks and dropout (default: 0)")
+@options.device()
 def continue_training(**flags: Any) -> None:
     """Continue a masked model's training on a corpus, and write a model folder."""
     from grounded_bench_parsing.pretraining.job import run

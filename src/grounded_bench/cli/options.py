@@ -14,6 +14,7 @@ import click
 __all__ = [
     "comma_list",
     "data_dir",
+    "device",
     "image_dir",
     "include_path",
     "limit",
@@ -68,6 +69,9 @@ limit = partial(
 )
 seed = partial(
     click.option, "--seed", metavar="N", default=0, help="the seed of --limit and of shuffling (default: 0)"
+)
+device = partial(
+    click.option, "--device", metavar="NAME", help="such as cpu, cuda:0 or mps (default: the best present)"
 )
 include_path = partial(_folders, "--include_path", help="a folder of more tasks; may be repeated")
 image_dir = partial(_folders, "--image_dir", help="a folder or zip that holds a task's pictures")
