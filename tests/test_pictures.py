@@ -131,6 +131,24 @@ def test_the_cache_knows_a_picture_by_its_content(task, scripted):
     assert {request.picture.origin for request in scripted.asked} == {str(task / "1.png")}
 
 
+@pytest.mark.parametrize("drawn", [True, False])
+def test_a_result_knows_drawn_pictures_by_their_pixels(make_task, scripted, drawn):
+    task = make_task(ROWS, image="{{ picture }}", image_drawn=drawn)
+    for index in range(1, 12):
+        noise(task / f"{index}.png", index)
+
+    def hash_with(pixels, level):
+        Image.fromarray(pixels).save(task / "0.png", compress_level=level)
+        return run(task, "scripted")[0]["provenance"]["data_sha256"]["pictures"]
+
+    black = np.zeros((8, 32, 3), np.uint8)
+    speckled = black.copy()
+    speckled[7, 31, 2] = 1
+    first = hash_with(black, 1)
+    assert (hash_with(black, 0) == first) == drawn
+    assert first not in (hash_with(speckled, 1), hash_with(black.reshape(32, 8, 3), 1))
+
+
 def test_pictures_are_found_in_a_named_folder_or_zip_at_any_depth(task, scripted, tmp_path):
     expected, elsewhere = run(task, "scripted")[0]["provenance"]["data_sha256"], tmp_path / "coco/train2017"
     elsewhere.mkdir(parents=True)

@@ -31,8 +31,9 @@ def recorded_variants(task_run: TaskRun) -> tuple[dict[str, PerQuestion], dict[s
 def settings_of(plan: Plan, model: Model, assignment: Assignment, conditions: list[str]) -> Settings:
     task_run = assignment.task_run
     hashes = dict(task_run.dataset.hashes)
-    if pictures := task_run.selection.pictures:
-        hashes[PICTURES] = hash_json([picture.sha256 for picture in pictures.values()])
+    if pictures := task_run.selection.pictures.values():
+        are_drawn = task_run.task.spec.image_drawn
+        hashes[PICTURES] = hash_json([each.hash_pixels() if are_drawn else each.sha256 for each in pictures])
     return Settings(
         **assignment.identity,
         task_version=task_run.task.spec.version,

@@ -125,6 +125,8 @@ class TaskSpec(Schema):
     image: Texts = Field(default_factory=list)
     image_download: ImageDownload | None = None
     image_help: str = ""
+    image_drawn: bool = False
+    """Whether each machine draws the pictures, so that their pixels agree and their files may not."""
 
     prompts: dict[str, PerQuestion] = Field(default_factory=dict)
     parts: dict[str, Annotated[dict[str, str], Field(min_length=1)]] = Field(default_factory=dict)

@@ -1,7 +1,7 @@
 include: ../_matching.yaml
 name: event_scenes
 title: Event scenes
-version: 1
+version: 2
 description: Who does what to whom? Role reversals matched with synthetic drawings.
 intro:
   question: Which synthetic drawing shows who does what to whom?
@@ -17,6 +17,7 @@ licence: the same as grounded-bench
 loader: event_scenes
 sentences: ["{{ sentence_1 }}", "{{ sentence_2 }}"]
 image: ["{{ picture_1 }}", "{{ picture_2 }}"]
+image_drawn: true
 cluster: id
 classes: action
 slices: action

@@ -1,7 +1,7 @@
 include: ../_captions.yaml
 name: spatial_scenes
 title: Spatial scenes
-version: 2
+version: 3
 description: Is a spatial caption true of a synthetic drawing?
 intro:
   question: Is a spatial caption true of a synthetic drawing?
@@ -15,6 +15,7 @@ source: this project; synthetic
 licence: the same as grounded-bench
 loader: spatial_scenes
 image: "{{ picture }}"
+image_drawn: true
 cluster: scene
 slices: axis
 metrics:

@@ -40,6 +40,11 @@ class Picture:
             raise BenchError(f"The picture {self.origin} changed during the run.")
         return decode(content, self.origin)
 
+    def hash_pixels(self) -> str:
+        """The same for every lossless file of the picture, whichever library compressed it."""
+        image = self.open()
+        return hashlib.sha256(f"{image.width}x{image.height} ".encode() + image.tobytes()).hexdigest()
+
     @property
     def parts(self) -> tuple[Picture, ...]:
         """The single pictures that it stands for."""
