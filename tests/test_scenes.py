@@ -1,5 +1,6 @@
 """The drawn picture sets: their balance, their storage, and that the pixels show what the captions say."""
 
+import json
 import os
 import subprocess
 import sys
@@ -16,9 +17,11 @@ from grounded_bench.utils.folders import cache_folder
 from grounded_bench_tasks.scenes import events, layouts, spatial
 from grounded_bench_tasks.scenes.canvas import SIZE, Backdrop
 from grounded_bench_tasks.scenes.store import stored
+from support import run
 
 KEY = "#00ffff"
 """A colour that no drawing uses."""
+SUBMITTED = Path(__file__).parents[1] / "leaderboard/results"
 
 
 class Drawn(NamedTuple):
@@ -177,6 +180,17 @@ def test_another_process_draws_the_same_bytes_and_only_on_loading(drawn):
     subprocess.run([sys.executable, "-c", script], check=True, env=os.environ | {"PYTHONHASHSEED": "1"})
     for path in drawn.cache.rglob("*.png"):
         assert (cache_folder() / path.relative_to(drawn.cache)).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.parametrize("task", ["spatial_scenes", "event_scenes"])
+def test_the_submitted_results_were_shown_the_pictures_that_are_drawn_here(
+    drawn, scripted, monkeypatch, task
+):
+    monkeypatch.setenv("GROUNDED_BENCH_CACHE", str(drawn.cache))
+    here = run(task, "scripted", controls="none")[0]["provenance"]["data_sha256"]
+    submitted = [json.loads(path.read_text()) for path in SUBMITTED.glob(f"*/{task}-*/results.json")]
+    assert len(submitted) >= 2
+    assert all(result["provenance"]["data_sha256"] == here for result in submitted)
 
 
 def test_a_stored_picture_is_not_drawn_again():
