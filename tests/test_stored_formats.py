@@ -99,7 +99,8 @@ def test_version_1_results_show_neither_their_false_agreement_nor_a_floor_of_one
     [events] = [r for r in results if (r.task, r.model) == ("events_rev", "distilbert/distilgpt2")]
     assert events.prompt_agreement == pytest.approx(26 / 38)
     assert all(r.prompt_agreement != 0 for r in results if r.task.startswith(("event", "dtfit")))
-    assert not [key for result in results for key, figure in result.figures() if figure.floor == 1]
+    floors_of_one = {(r.task, *key) for r in results for key, figure in r.figures() if figure.floor == 1}
+    assert floors_of_one == {("implica_reversed", "conditions", "swapped")}  # There No is always right.
 
 
 @pytest.mark.parametrize("compact", [False, True])
