@@ -15,6 +15,8 @@ from grounded_bench.requests import Response
 from grounded_bench.stats.anova import codes
 from grounded_bench.stats.outcomes import Outcomes
 
+SUBMITTED = Path(__file__).parent.parent / "leaderboard" / "results"
+
 COMMAND = [sys.executable, "-m", "grounded_bench"]
 SMOL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SMOLVLM = "HuggingFaceTB/SmolVLM-256M-Instruct"

@@ -14,9 +14,8 @@ from grounded_bench.cli import main
 from grounded_bench.results.reading import FILES
 from grounded_bench_leaderboard.boards import Standings
 from grounded_bench_leaderboard.comparing import beside_their_bases
-from support import run
+from support import SUBMITTED, run
 
-SUBMITTED = Path(__file__).parent.parent / "leaderboard" / "results"
 PROMPTS = {f"p{n}": f"{{{{ claim }}}} ({n})" for n in range(4)}
 HOSTILE = '=1+1 <img src=x> | *a* \\input{x} $y$ 5% & [b](c) "d"'
 

@@ -17,11 +17,10 @@ from grounded_bench.utils.folders import cache_folder
 from grounded_bench_tasks.scenes import events, layouts, spatial
 from grounded_bench_tasks.scenes.canvas import SIZE, Backdrop
 from grounded_bench_tasks.scenes.store import stored
-from support import run
+from support import SUBMITTED, run
 
 KEY = "#00ffff"
 """A colour that no drawing uses."""
-SUBMITTED = Path(__file__).parents[1] / "leaderboard/results"
 
 
 class Drawn(NamedTuple):

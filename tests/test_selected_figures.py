@@ -3,7 +3,6 @@
 import json
 import random
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,10 +12,9 @@ from grounded_bench.cli import main
 from grounded_bench.requests import Response
 from grounded_bench.results import read_run
 from grounded_bench_leaderboard.selection import Selection, select
-from support import run
+from support import SUBMITTED, run
 from test_verdicts import printed, rows_of
 
-SUBMITTED = Path(__file__).parent.parent / "leaderboard" / "results"
 BALANCED = {"options": {"balance": "gold"}}
 METRICS = {
     "accuracy": {},

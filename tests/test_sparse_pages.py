@@ -10,9 +10,9 @@ import pytest
 
 from grounded_bench.cli import main
 from grounded_bench.results import read_run
+from support import SUBMITTED
 from world import rows_in, text_of
 
-SUBMITTED = Path(__file__).parent.parent / "leaderboard" / "results"
 BANK = {
     "prompts": {f"p{n}": f"{{{{ claim }}}} ({n})" for n in range(65)},
     "published_prompts": ["p64"],

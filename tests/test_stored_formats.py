@@ -13,10 +13,9 @@ from grounded_bench import read_samples
 from grounded_bench.results import reading, schema
 from grounded_bench.results.reading import read_run, read_runs, read_samples_of
 from grounded_bench.stats import intervals
-from support import run
+from support import SUBMITTED, run
 
 STORED = Path(__file__).parent / "stored" / "1"
-SUBMITTED = Path(__file__).parent.parent / "leaderboard" / "results"
 every_version = pytest.mark.parametrize(
     "folder", sorted(STORED.parent.iterdir()), ids=lambda folder: folder.name
 )
